@@ -126,13 +126,13 @@ class Corpus:
         pairing = Pairing(notes=found.notes)
         pairing.no_hypothesis = [name for name in self.uems if name not in pairs]
         pairing.no_reference = sorted(found.recordings.keys() - pairs.values())
-        for name, said in self.labels.recordings.items():
-            heard = found.recordings[pairs[name]] if name in pairs else Labels(Annotation(name))
+        for name, ref in self.labels.recordings.items():
+            hyp = found.recordings[pairs[name]] if name in pairs else Labels(Annotation(name))
             uem = self.uems[name]
             if uem is None:
-                extent = extent_of(said.annotation) | extent_of(heard.annotation)
-                uem = Timeline([extent | (heard.uem.extent() if heard.uem else Segment())])
-            pairing.cases[name] = Case(said.annotation, heard.annotation, uem)
+                extent = extent_of(ref.annotation) | extent_of(hyp.annotation)
+                uem = Timeline([extent | (hyp.uem.extent() if hyp.uem else Segment())])
+            pairing.cases[name] = Case(ref.annotation, hyp.annotation, uem)
         return pairing
 
     @cached_property

@@ -11,10 +11,10 @@ import numpy as np
 from pyannote_bicseg.errors import LabelError, SettingError
 from pyannote_bicseg.evaluation.conventions import Conventions
 from pyannote_bicseg.evaluation.corpus import Case, PathLike
+from pyannote_bicseg.intervals import INSTANT
 from pyannote_bicseg.io.labels.reading import read_text
 from pyannote_bicseg.metrics.boundaries import boundaries
 from pyannote_bicseg.metrics.matching import Counts, match
-from pyannote_bicseg.metrics.turns import INSTANT
 
 OTHER, SILENCE = "other", "silence"
 GROUPINGS = {

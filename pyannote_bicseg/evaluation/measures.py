@@ -11,6 +11,8 @@ from pyannote.metrics.diarization import (
     DiarizationCoverage,
     DiarizationErrorRate,
     DiarizationPurity,
+    DiarizationSpeakerCountAccuracy,
+    DiarizationSpeakerCountError,
     JaccardErrorRate,
 )
 from pyannote.metrics.segmentation import SegmentationCoverage, SegmentationPurity
@@ -120,21 +122,17 @@ def _speakers(case: Case, conventions: Conventions) -> Iterator[Measure]:
     yield _pyannote(jer, jer.compute_components(*trimmed))
     for metric in DiarizationPurity(), DiarizationCoverage():
         yield _pyannote(metric, metric.compute_components(*whole))
-    said, heard = len(whole[0].labels()), len(whole[1].labels())
-    counts = {"said": said, "heard": heard, "right": said == heard, "off": abs(said - heard)}
-    yield Measure({**counts, "files": 1}, _speaker_counts)
+    reference, hypothesis, _ = whole
+    counts: Components = {
+        "reference speakers": len(reference.labels()),
+        "detected speakers": len(hypothesis.labels()),
+    }
+    yield Measure(counts, dict)
+    for counter in DiarizationSpeakerCountAccuracy(), DiarizationSpeakerCountError():
+        yield _pyannote(counter, counter.compute_components(*whole))
 
 
 def _error_rates(sums: Components) -> Figures:
     rate, none = DiarizationErrorRate().compute_metric, dict.fromkeys(ERRORS, 0.0)
     parts = {part: rate(sums | none | {part: sums[part]}) for part in ERRORS}
     return {DER_NAME: rate(sums), **parts, "scored speech": sums["total"]}
-
-
-def _speaker_counts(sums: Components) -> Figures:
-    return {
-        "reference speakers": sums["said"],
-        "detected speakers": sums["heard"],
-        "diarization speaker count accuracy": sums["right"] / sums["files"],
-        "diarization speaker count error": sums["off"] / sums["files"],
-    }

@@ -9,10 +9,11 @@ from pyannote.core import Timeline
 
 from pyannote_bicseg.evaluation.conventions import Conventions
 from pyannote_bicseg.evaluation.corpus import Case
+from pyannote_bicseg.intervals import INSTANT
 from pyannote_bicseg.metrics import combinations
 from pyannote_bicseg.metrics.boundaries import boundaries
 from pyannote_bicseg.metrics.matching import match
-from pyannote_bicseg.metrics.turns import INSTANT, Turns, scored_regions
+from pyannote_bicseg.metrics.turns import Turns, scored_regions
 
 COLOURS = 10  # page.css has as many speaker colours
 MAX_LEVELS = 6
@@ -80,9 +81,9 @@ def _speaker_errors(case: Case, rules: Conventions) -> tuple[dict[Any, Any], Ite
     mapping = combinations.match_speakers(*combinations.condense(durations)[:2])
     errors = []
     for piece in cut:
-        _, unheard, unsaid = combinations.anonymous(piece.reference, piece.hypothesis, mapping)
-        if (unheard or unsaid) and not piece.forgiven:
-            kind = "confused" if unheard and unsaid else "missed" if unheard else "false"
+        _, missed, false = combinations.anonymous(piece.reference, piece.hypothesis, mapping)
+        if (missed or false) and not piece.forgiven:
+            kind = "confused" if missed and false else "missed" if missed else "false"
             errors.append((piece.start, piece.end, kind))
     return mapping, errors
 

@@ -16,9 +16,10 @@ import numpy as np
 
 from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.errors import SettingError
+from pyannote_bicseg.intervals import INSTANT
 from pyannote_bicseg.metrics.base import TurnMetric
 from pyannote_bicseg.metrics.matching import Counts, count
-from pyannote_bicseg.metrics.turns import INSTANT, Turns
+from pyannote_bicseg.metrics.turns import Turns
 
 Kind = Literal["edges", "changes"]
 DEFAULT_TOLERANCE = {"edges": 0.02, "changes": 0.6}

@@ -13,11 +13,12 @@ from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.diarization import DiarizationErrorRate
 from pyannote.metrics.identification import IdentificationErrorRate
 
+from pyannote_bicseg.intervals import INSTANT
 from pyannote_bicseg.metrics.base import TurnMetric
-from pyannote_bicseg.metrics.turns import INSTANT, Turns
+from pyannote_bicseg.metrics.turns import Turns
 
-Speakers = tuple[Any, ...]  # a speaker whose turns overlap is in it twice, as pyannote counts
-Durations = dict[tuple[Speakers, Speakers], float]
+Combination = tuple[Any, ...]  # a speaker whose turns overlap is in it twice, as pyannote counts
+Durations = dict[tuple[Combination, Combination], float]
 
 
 class Piece(NamedTuple):
@@ -25,8 +26,8 @@ class Piece(NamedTuple):
 
     start: float
     end: float
-    reference: Speakers
-    hypothesis: Speakers
+    reference: Combination
+    hypothesis: Combination
     forgiven: bool
 
 
@@ -44,12 +45,14 @@ def pieces(
     kinds = np.repeat(np.arange(len(actions)), np.repeat([len(layer) for layer in layers], 2))
     labels = np.concatenate([np.tile(layer.labels, 2) for layer in layers])
     events = (column[order].tolist() for column in (times, kinds, labels))
-    said, heard, scored, in_collar = active
+    in_reference, in_hypothesis, scored, in_collar = active
     since = 0.0
     for time, kind, label in zip(*events, strict=True):
-        if scored and (said or heard) and time - since > INSTANT:
-            forgiven = bool(in_collar) or (skip_overlap and len(said) > 1)
-            yield Piece(since, time, tuple(sorted(said)), tuple(sorted(heard)), forgiven)
+        if scored and (in_reference or in_hypothesis) and time - since > INSTANT:
+            forgiven = bool(in_collar) or (skip_overlap and len(in_reference) > 1)
+            yield Piece(
+                since, time, tuple(sorted(in_reference)), tuple(sorted(in_hypothesis)), forgiven
+            )
         actions[kind](label)
         since = time
 
@@ -58,10 +61,10 @@ def add_up(stretches: Iterable[Piece]) -> tuple[Durations, Durations]:
     """How long each combination of speakers lasts: without the forgiven pieces, and with them."""
     scored: Durations = defaultdict(float)
     everything: Durations = defaultdict(float)
-    for start, end, said, heard, forgiven in stretches:
-        everything[said, heard] += end - start
+    for start, end, reference, hypothesis, forgiven in stretches:
+        everything[reference, hypothesis] += end - start
         if not forgiven:
-            scored[said, heard] += end - start
+            scored[reference, hypothesis] += end - start
     return scored, everything
 
 
@@ -73,7 +76,7 @@ def condense(durations: Durations) -> tuple[Annotation, Annotation, Timeline]:
     return reference, hypothesis, Timeline([Segment(0, edges[-1])])
 
 
-def _lay_out(speakers: list[Speakers], edges: list[float]) -> Annotation:
+def _lay_out(speakers: list[Combination], edges: list[float]) -> Annotation:
     """Give each speaker as few turns as can be, since pyannote's cost is their number squared."""
     records: list[tuple[Segment, int, Any]] = []
     since: dict[tuple[Any, int], float] = {}
@@ -92,20 +95,22 @@ def match_speakers(reference: Annotation, hypothesis: Annotation) -> dict[Any, A
     return mapping
 
 
-def anonymous(said: Speakers, heard: Speakers, mapping: Mapping[Any, Any]) -> tuple[int, int, int]:
+def anonymous(
+    reference: Combination, hypothesis: Combination, mapping: Mapping[Any, Any]
+) -> tuple[int, int, int]:
     """How many speakers both sides share, and how many more the reference and hypothesis have."""
-    shared = (Counter(said) & Counter(map(mapping.get, heard))).total()
-    return shared, len(said) - shared, len(heard) - shared
+    shared = (Counter(reference) & Counter(map(mapping.get, hypothesis))).total()
+    return shared, len(reference) - shared, len(hypothesis) - shared
 
 
 def error_components(durations: Durations, mapping: Mapping[Any, Any]) -> dict[str, float]:
     """DER's components. Once speakers are mapped their names no longer matter, which leaves
     a handful of combinations however many speakers there are."""
     fewer: Durations = defaultdict(float)
-    for (said, heard), duration in durations.items():
-        shared, unheard, unsaid = anonymous(said, heard, mapping)
+    for (reference, hypothesis), duration in durations.items():
+        shared, missed, false = anonymous(reference, hypothesis, mapping)
         both = ("both",) * shared
-        fewer[both + ("reference",) * unheard, both + ("hypothesis",) * unsaid] += duration
+        fewer[both + ("reference",) * missed, both + ("hypothesis",) * false] += duration
     components: dict[str, float] = IdentificationErrorRate().compute_components(*condense(fewer))
     return components
 

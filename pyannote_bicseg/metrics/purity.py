@@ -16,8 +16,9 @@ from scipy.sparse import coo_array
 
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.errors import SettingError
+from pyannote_bicseg.intervals import INSTANT
 from pyannote_bicseg.metrics.base import TurnMetric
-from pyannote_bicseg.metrics.turns import INSTANT, Turns
+from pyannote_bicseg.metrics.turns import Turns
 
 Unit = Literal["segment", "duration"]
 UNITS, CLUSTER_SUM, SPEAKER_SUM = "units", "cluster purity sum", "speaker purity sum"
@@ -59,11 +60,11 @@ def _by_segment(reference: Turns, hypothesis: Turns, regions: Turns) -> dict[str
 def _by_duration(reference: Turns, hypothesis: Turns, regions: Turns) -> dict[str, float]:
     reference, hypothesis = reference.merged().cropped(regions), hypothesis.merged()
     here, there, starts, ends = reference.overlaps(hypothesis)
-    speakers, heard = reference.labels[here], reference.cropped(hypothesis.support())
+    speakers, covered = reference.labels[here], reference.cropped(hypothesis.support())
     sizes = np.zeros(len(reference.names))
     np.add.at(sizes, speakers, ends - starts)
     np.add.at(sizes, reference.labels, reference.ends - reference.starts)
-    np.subtract.at(sizes, heard.labels, heard.ends - heard.starts)
+    np.subtract.at(sizes, covered.labels, covered.ends - covered.starts)
     return purity_sums(speakers, hypothesis.labels[there], ends - starts, sizes)
 
 

@@ -1,4 +1,4 @@
-"""Labelled stretches of time as arrays, with the interval algebra that the metrics share."""
+"""Labelled stretches of time as arrays, which the metrics take in place of pyannote's objects."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from pyannote.core import Annotation, Segment, Timeline
 
+from pyannote_bicseg import intervals
 from pyannote_bicseg.arrays import Floats, Ints
-
-INSTANT = 1e-6  # seconds: pyannote.core, too, takes anything shorter for empty
+from pyannote_bicseg.intervals import INSTANT
 
 
 @dataclass(frozen=True)
@@ -36,20 +36,14 @@ class Turns:
     def __len__(self) -> int:
         return len(self.starts)
 
+    @property
+    def spans(self) -> Floats:
+        return np.column_stack([self.starts, self.ends])
+
     def merged(self, gap: float = INSTANT) -> Self:
         """Join each label's turns that are less than `gap` apart."""
-        rows: list[list[float]] = []
-        latest: dict[int, list[float]] = {}
-        for start, end, label in zip(
-            self.starts.tolist(), self.ends.tolist(), self.labels.tolist(), strict=True
-        ):
-            if label in latest and start - latest[label][1] < gap:
-                latest[label][1] = max(latest[label][1], end)
-            else:
-                latest[label] = [start, end, label]
-                rows.append(latest[label])
-        starts, ends, labels = np.array(rows, float).reshape(-1, 3).T
-        return replace(self, starts=starts, ends=ends, labels=labels.astype(int))
+        spans, labels = intervals.union_by_label(self.spans, self.labels, gap=gap)
+        return replace(self, starts=spans[:, 0], ends=spans[:, 1], labels=labels)
 
     def support(self) -> Self:
         """The time that any turn covers, as disjoint stretches."""
@@ -57,19 +51,13 @@ class Turns:
 
     def overlaps(self, other: "Turns") -> tuple[Ints, Ints, Floats, Floats]:
         """List each two turns that overlap: the index here, the index there, the shared stretch."""
-        here, later_there = _starting_inside(self, other.starts, "left")
-        there, later_here = _starting_inside(other, self.starts, "right")
-        here, there = np.concatenate([here, later_here]), np.concatenate([later_there, there])
-        starts = np.maximum(self.starts[here], other.starts[there])
-        ends = np.minimum(self.ends[here], other.ends[there])
-        order = np.argsort(starts, kind="stable")
-        order = order[(ends - starts)[order] > INSTANT]
-        return here[order], there[order], starts[order], ends[order]
+        here, there, shared = intervals.intersections(self.spans, other.spans)
+        return here, there, shared[:, 0], shared[:, 1]
 
     def cropped(self, regions: "Turns") -> Self:
         """Keep what lies inside disjoint `regions`."""
-        index, _, starts, ends = self.overlaps(regions)
-        return replace(self, starts=starts, ends=ends, labels=self.labels[index])
+        spans, index = intervals.crop(self.spans, regions.spans)
+        return replace(self, starts=spans[:, 0], ends=spans[:, 1], labels=self.labels[index])
 
     def surround(self, times: Floats) -> Any:
         """Mark the times that lie strictly inside one of these disjoint stretches."""
@@ -84,10 +72,3 @@ def scored_regions(uem: Timeline | Segment | None, *sides: Turns) -> Turns:
     edges = np.concatenate([times for side in sides for times in (side.starts, side.ends)])
     edges.sort()
     return Turns(edges[:1], edges[-1:], np.zeros(len(edges[:1]), int), [None])
-
-
-def _starting_inside(turns: Turns, starts: Floats, side: Any) -> tuple[Ints, Ints]:
-    begins = np.searchsorted(starts, turns.starts, side)
-    sizes = np.maximum(np.searchsorted(starts, turns.ends) - begins, 0)
-    outer = np.repeat(np.arange(len(turns)), sizes)
-    return outer, np.arange(len(outer)) + (begins + sizes - np.cumsum(sizes))[outer]

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from pyannote.core import Annotation
 
+from pyannote_bicseg import intervals
 from pyannote_bicseg.arrays import Floats, Ints, Turn
 from pyannote_bicseg.errors import LabelError, SettingError
 from pyannote_bicseg.pipelines.base import File, Method
@@ -102,20 +103,11 @@ def regions(rows: Floats | None, duration: float) -> Floats | None:
     """The union of (start, end) rows inside the recording, as sorted rows that do not touch."""
     if rows is None:
         return None
-    rows = np.clip(rows[np.argsort(rows[:, 0])], 0, duration)
-    rows = rows[rows[:, 0] < rows[:, 1]]
-    starts, ends = rows[:, 0], np.maximum.accumulate(rows[:, 1])
-    gaps = np.flatnonzero(starts[1:] > ends[:-1])
-    return np.column_stack([np.r_[starts[:1], starts[gaps + 1]], np.r_[ends[gaps], ends[-1:]]])
+    return intervals.crop(intervals.union(rows), np.array([[0, duration]]))[0]
 
 
 def cropped(turns: list[Turn], inside: Floats) -> list[Turn]:
     """The parts of turns that lie in sorted, disjoint regions."""
-    starts, ends = np.ascontiguousarray(inside.T)
-    return [
-        (max(start, first), min(end, last), speaker)
-        for start, end, speaker in turns
-        for first, last in inside[
-            ends.searchsorted(start, "right") : starts.searchsorted(end)
-        ].tolist()
-    ]
+    turns = sorted(turns)
+    parts, index = intervals.crop(np.array([turn[:2] for turn in turns]).reshape(-1, 2), inside)
+    return [(*part, turns[i][2]) for part, i in zip(parts.tolist(), index.tolist(), strict=True)]
