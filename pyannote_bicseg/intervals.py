@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from pyannote_bicseg.arrays import Floats, Ints
+from pyannote_bicseg.arrays import Bools, Floats, Ints
 
 INSTANT = 1e-6  # seconds: pyannote.core, too, takes anything shorter for empty
 
@@ -52,6 +52,11 @@ def crop(spans: Floats, regions: Floats) -> tuple[Floats, Ints]:
     """The parts of sorted spans inside sorted, disjoint regions, and the span that each is from."""
     index, _, parts = intersections(spans, regions)
     return parts, index
+
+
+def near(times: Floats, marks: Floats, reach: float) -> Bools:
+    """Which times have one of the sorted `marks` within `reach` seconds."""
+    return np.asarray(marks.searchsorted(times - reach) < marks.searchsorted(times + reach))
 
 
 def _starting_inside(

@@ -1,6 +1,9 @@
 """Annotations for tests, by hand and at random."""
 
+import numpy as np
 from pyannote.core import Annotation, Segment, Timeline
+
+from pyannote_bicseg.speakers.turns import NOBODY
 
 
 def annotation(*turns, uri="talk"):
@@ -29,3 +32,8 @@ def random_turns(rng, *, size=12, speakers=3):
 def random_uem(rng):
     edges = sorted(rng.uniform(0, 35, 4).tolist())
     return Timeline([Segment(*edges[:2]), Segment(*edges[2:])])
+
+
+def frames(text):
+    """A label for each frame, from a digit for a speaker and a dot for nobody."""
+    return np.array([NOBODY if letter == "." else int(letter) for letter in text])

@@ -18,6 +18,7 @@ from concurrent.futures import (
 from contextlib import contextmanager
 from typing import TypeVar
 
+from pyannote_bicseg.allocator import keep_freed_memory
 from pyannote_bicseg.errors import BicsegError
 
 J = TypeVar("J")
@@ -106,6 +107,7 @@ def _start_worker() -> None:
 
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # if not loaded yet
     threadpool_limits(1)
+    keep_freed_memory()
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from pyannote_bicseg.allocator import keep_freed_memory
 from pyannote_bicseg.errors import BicsegError, SettingError
 
 COMMANDS = (
@@ -45,4 +46,5 @@ def main() -> None:
     """Find who spoke when, and where the phones are, on a CPU."""
     # Our matrices are too small for BLAS threads, which would only take time to start.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    keep_freed_memory()
     atexit.register(gc.freeze)  # Python's last collections would take a quarter of a second

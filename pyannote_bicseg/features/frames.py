@@ -2,11 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pyannote_bicseg.arrays import Bools, Floats, Ints
+
+
+class AudioSource(Protocol):
+    """What a system asks of a recording. `duration` is known once its blocks have been read."""
+
+    @property
+    def duration(self) -> float: ...
+
+    def blocks(self, sample_rate: int, /) -> Iterable[Floats]: ...
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.features.frames import chunks
 
-FRAMES_PER_BLOCK = 256
+FRAMES_PER_BLOCK = 256  # their samples and spectra then stay in cache
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Gaussians, mixtures and networks."""
+"""Gaussians, mixtures, HMMs and convolutions, with nothing that belongs to one system."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from pyannote_bicseg.arrays import Floats
 
-VARIANCE_FLOOR = 1e-3
+VARIANCE_FLOOR = 1e-3  # added to each variance; far under that of any MFCC of real sound
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,8 @@ class Gaussians:
 
     def whitening(self, floor: float = VARIANCE_FLOOR) -> tuple[Floats, Floats]:
         """For full Gaussians: ½ log|Σ|, and the (d, d + 1) map from z to standard normal values."""
-        spread, factor = self._factorised(floor)
-        return spread, np.linalg.inv(factor)[..., 1:, :]
+        half_log_determinant, factor = self._factorised(floor)
+        return half_log_determinant, np.linalg.inv(factor)[..., 1:, :]
 
     def _factorised(self, floor: float) -> tuple[Floats, Floats]:
         # Σ is the Schur complement of the leading 1, so the two determinants are equal.

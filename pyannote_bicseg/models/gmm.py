@@ -9,7 +9,7 @@ import numpy as np
 from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.models.gaussian import VARIANCE_FLOOR
 
-FRAMES_PER_BLOCK = 4096
+FRAMES_PER_BLOCK = 4096  # scored at once, which bounds the memory
 
 
 def with_squares(frames: Floats) -> Floats:

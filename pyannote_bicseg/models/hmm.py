@@ -1,4 +1,4 @@
-"""The posteriors of a hidden Markov model that stays in its state or jumps to any at random."""
+"""The posteriors of a hidden Markov model that stays in its state or switches to any at random."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,8 +8,8 @@ from pyannote_bicseg.arrays import Floats
 LANE, MARGIN = 96, 24  # frames; the chain has forgotten its start after the margin
 
 
-def posteriors(scores: Floats, jumps: Floats) -> Floats:
-    """Forward-backward on (frame, state) log-likelihoods, with a chance of a jump into each frame.
+def posteriors(scores: Floats, switch_probability: Floats) -> Floats:
+    """Forward-backward on (frame, state) log-likelihoods, with a chance to switch at each frame.
 
     The frames are cut into overlapping lanes, which all advance together in both directions, so
     the Python loop is as long as a lane whatever the recording's length.
@@ -20,7 +20,7 @@ def posteriors(scores: Floats, jumps: Floats) -> Floats:
     padding, width = (margin, margin + -frames % lane), lane + 2 * margin
     padded = np.pad(likelihoods, (padding, (0, 0)), constant_values=1)
     lanes = sliding_window_view(padded, width, axis=0)[::lane].T  # (step, state, lane)
-    chances = sliding_window_view(np.pad(jumps, padding), width)[::lane].T[1:]
+    chances = sliding_window_view(np.pad(switch_probability, padding), width)[::lane].T[1:]
     evidence = np.concatenate([lanes, lanes[::-1]], axis=2, dtype=np.float32)
     chances = np.concatenate([chances, chances[::-1]], axis=1, dtype=np.float32)
     stay, arrive = 1 - chances, chances / states

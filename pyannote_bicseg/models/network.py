@@ -1,7 +1,8 @@
 """Convolutions over time in NumPy, for the small networks that ship with the package."""
 
-from functools import cache
-from importlib.resources import files
+from collections.abc import Mapping
+from importlib.resources.abc import Traversable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,11 +10,22 @@ from pyannote_bicseg.arrays import Floats
 
 WINOGRAD_FROM = 128  # frames and inputs; below this, its sums cost more than it saves
 
+Weights = Mapping[str, Floats]
 
-@cache
-def load_weights(name: str) -> dict[str, Floats]:
-    """The arrays of a shipped .npz file, which stores them at half precision."""
-    with files(__package__).joinpath(name).open("rb") as file, np.load(file) as stored:
+
+class Layer(NamedTuple):
+    """The shape of one convolution."""
+
+    inputs: int
+    outputs: int
+    taps: int = 1
+    dilation: int = 1
+    rectified: bool = True
+
+
+def load_weights(path: Traversable) -> Weights:
+    """The arrays of an .npz file, which stores them at half precision."""
+    with path.open("rb") as file, np.load(file) as stored:
         return {key: stored[key].astype(np.float32) for key in stored.files}
 
 

@@ -1,1 +1,1 @@
-"""Phone boundary detection, on arrays: one method a file."""
+"""Phone boundaries, on arrays: the default method in `learned`, the paper's in `sequential`."""

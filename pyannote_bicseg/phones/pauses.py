@@ -6,8 +6,9 @@ import numpy as np
 
 from pyannote_bicseg.arrays import Bools, Floats
 from pyannote_bicseg.features.frames import FrameGrid, runs
+from pyannote_bicseg.intervals import near
 
-REACH = 0.1  # seconds within which a boundary can stand for the edge of a pause
+REACH = 0.1  # seconds within which a boundary can stand for the edge of a pause; chosen by trial
 SHORTEST = 0.005  # seconds; no boundary comes nearer than this to an end of the recording
 
 
@@ -24,9 +25,7 @@ def tile(boundaries: Floats, speech: Bools, grid: FrameGrid) -> Phones:
         return Phones(np.zeros(1), np.zeros(0, bool))
     starts, stops = runs(speech)
     turns = grid.seconds(starts[1:])
-    lonely = np.searchsorted(boundaries, turns - REACH) == np.searchsorted(
-        boundaries, turns + REACH
-    )
+    lonely = ~near(turns, boundaries, REACH)
     inner = np.union1d(np.round(boundaries, 4), turns[lonely])
     edges = np.r_[0, inner[(inner > SHORTEST) & (inner < grid.duration - SHORTEST)], grid.duration]
 

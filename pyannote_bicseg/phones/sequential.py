@@ -9,27 +9,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyannote_bicseg.arrays import Bools, Floats, Ints
-from pyannote_bicseg.features.frames import chunks
+from pyannote_bicseg.arrays import Bools, Floats, Ints, make_read_only
+from pyannote_bicseg.features.energy import EnergySettings, loud_frames, speech_mask
+from pyannote_bicseg.features.frames import FrameGrid, chunks
 from pyannote_bicseg.features.mel import MelSpectrogram
 from pyannote_bicseg.features.mfcc import cepstra
 from pyannote_bicseg.features.wavelets import TICK, GrowingFrames, frame_bands
 from pyannote_bicseg.models.gaussian import Gaussians, likelihood_ratio
+from pyannote_bicseg.phones.pauses import Phones, tile
 from pyannote_bicseg.settings import setting
-from pyannote_bicseg.speech.energy import EnergySettings, loud_frames, speech_frames
 
+# The paper's values. The 26 mel bands are our choice, and the customary number.
 RATE = 16_000
 MEL = MelSpectrogram(sample_rate=RATE, window=320, hop=32, bands=26)
-STEP = MEL.hop / RATE
+STEP = MEL.hop / RATE  # seconds
 TICKS_PER_STEP = MEL.hop // TICK
 FIRST_LENGTH, LENGTHS = 5, 100  # the growing frames, in ticks
-WAVELET_FRAME = 256
+WAVELET_FRAME = 256  # samples either side that C compares
 SIDE = 11  # the MFCC frames that fit in 500 samples either side of a candidate
-CHUNK, CONTEXT = 4 * RATE, RATE // 2
+
+CHUNK, CONTEXT = 4 * RATE, RATE // 2  # samples analysed at once, which bounds the memory
 
 
 @dataclass(frozen=True)
-class SequentialSettings(EnergySettings):
+class VerificationSettings(EnergySettings):
     """A candidate is kept if C passes `variation`, or `variation_alone` where ΔBICC is positive."""
 
     variation: float = setting(0.02, allowed=(0, 1), search=(0.0, 0.2))
@@ -69,6 +72,9 @@ class Evidence:
     variation: Floats
     speech: Bools
 
+    def __post_init__(self) -> None:
+        make_read_only(self)
+
 
 def candidate_distances(frames: GrowingFrames, starts: range) -> Ints:
     """The length of the first frame from each start whose weakest band is another one."""
@@ -86,7 +92,7 @@ def bicc_charge(parameters: int, frames: int) -> float:
     return float(parameters * np.log(frames) * frames / max(frames - parameters - 1, frames / 2))
 
 
-def bicc_gain(power: Floats, at: Ints, settings: SequentialSettings) -> Floats:
+def bicc_gain(power: Floats, at: Ints, settings: VerificationSettings) -> Floats:
     """The weight of the penalty at which ΔBICC = BICC(left) + BICC(right) − BICC(both) is 0."""
     log_mel = np.log(power / (power.mean() + 1e-30) + 10 ** (-settings.dynamic_range / 10))
     loudness = log_mel.sum(axis=1, keepdims=True) / np.sqrt(MEL.bands)
@@ -97,7 +103,7 @@ def bicc_gain(power: Floats, at: Ints, settings: SequentialSettings) -> Floats:
     return 2 * likelihood_ratio(left, right, floor=settings.variance_floor) / charge
 
 
-def spectral_variation(samples: Floats, at: Ints, settings: SequentialSettings) -> Floats:
+def spectral_variation(samples: Floats, at: Ints, settings: VerificationSettings) -> Floats:
     """C = (1 − cos) / 2 between the wavelet frames that end and start at each step."""
     vectors = np.hstack(frame_bands(samples, WAVELET_FRAME, MEL.hop))
     if settings.magnitudes:
@@ -108,7 +114,7 @@ def spectral_variation(samples: Floats, at: Ints, settings: SequentialSettings) 
     return np.asarray(np.vecdot(jumps, jumps)[at - lag] / 4)
 
 
-def gather_evidence(blocks: Iterable[Floats], settings: SequentialSettings) -> Evidence:
+def gather_evidence(blocks: Iterable[Floats], settings: VerificationSettings) -> Evidence:
     """Analyse a stream of 16 kHz sample blocks."""
     distances: list[Ints] = [np.empty(0, np.uint8)]
     curves = [np.empty((3, 0), np.float16)]
@@ -123,11 +129,11 @@ def gather_evidence(blocks: Iterable[Floats], settings: SequentialSettings) -> E
         decibels = 10 * np.log10(power[at].mean(axis=1) + 1e-30)
         curves.append(np.array([gain, variation, decibels], np.float16))
     gain, variation, decibels = np.concatenate(curves, axis=1)
-    speech = speech_frames(loud_frames(decibels, STEP, settings), STEP, settings)
+    speech = speech_mask(loud_frames(decibels, STEP, settings), STEP, settings)
     return Evidence(np.concatenate(distances), gain, variation, speech)
 
 
-def verified(evidence: Evidence, settings: SequentialSettings) -> Bools:
+def verified(evidence: Evidence, settings: VerificationSettings) -> Bools:
     two_phones = evidence.gain > settings.penalty
     alone = evidence.variation > settings.variation_alone
     return np.asarray(np.where(two_phones, evidence.variation > settings.variation, alone))
@@ -146,7 +152,7 @@ def walk(distances: Ints, accepted: Bools) -> list[int]:
     return found
 
 
-def find_boundaries(evidence: Evidence, settings: SequentialSettings) -> Floats:
+def find_boundaries(evidence: Evidence, settings: VerificationSettings) -> Floats:
     """The boundaries in seconds, pruned so that no two are closer than `shortest_phone`."""
     ticks = np.array(walk(evidence.distances, verified(evidence, settings)), np.int64)
     strengths = evidence.gain[ticks // TICKS_PER_STEP].tolist()
@@ -157,3 +163,7 @@ def find_boundaries(evidence: Evidence, settings: SequentialSettings) -> Floats:
         elif settings.keep_stronger and strength > kept[-1][1]:
             kept[-1] = time, strength
     return np.array([time for time, _ in kept])
+
+
+def segment(evidence: Evidence, duration: float, settings: VerificationSettings) -> Phones:
+    return tile(find_boundaries(evidence, settings), evidence.speech, FrameGrid(STEP, duration))

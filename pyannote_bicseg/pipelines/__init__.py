@@ -1,1 +1,1 @@
-"""The four pipelines: read, call the algorithms, wrap the result."""
+"""The four pipelines, which adapt `speakers` and `phones` to pyannote and hold no algorithm."""

@@ -9,7 +9,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, overload
 
-import numpy as np
 import pyannote.pipeline
 from pyannote.pipeline.parameter import Frozen, Integer, Parameter, Uniform
 
@@ -21,29 +20,23 @@ from pyannote_bicseg.settings import Settings
 File: TypeAlias = MutableMapping[str, Any]
 Input: TypeAlias = AudioInput
 Hook: TypeAlias = Callable[..., object]
-
-S = TypeVar("S", bound=Settings)
-F = TypeVar("F")
-
-# Once it has freed a block this large, glibc keeps our chunks' memory for the next chunk instead of
-# handing it back to the kernel (mallopt(3), M_MMAP_THRESHOLD), which saves a tenth of a run.
-np.empty(8 << 20, np.uint8)
+Presets: TypeAlias = Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
-class Method(Generic[S, F]):
-    """One way to do a pipeline's job, with settings `S` and features `F`.
+class Method:
+    """One way to do a pipeline's job.
 
     Each pipeline subclasses this to declare the step that turns the features into a result.
     """
 
     settings_class: ClassVar[type[Settings]]
-    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    presets: ClassVar[Presets] = {}
 
-    settings: S
+    settings: Any  # of `settings_class`
     arrays: Arrays = field(default_factory=dict)  # what `fit` learned, if anything
 
-    def analyse(self, recording: Recording) -> F:
+    def analyse(self, recording: Recording, /) -> Any:
         """Read the whole recording into features, which all the trials of a tuning share."""
         raise NotImplementedError
 
@@ -57,7 +50,7 @@ class Analysis:
     features: Any
 
 
-M = TypeVar("M", bound=Method[Any, Any])
+M = TypeVar("M", bound=Method)
 R = TypeVar("R")
 
 
@@ -73,7 +66,7 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
     """
 
     task: ClassVar[str]  # how its results are scored: "diarization", "changes" or "phones"
-    methods: ClassVar[Mapping[str, type[Method[Any, Any]]]]
+    methods: ClassVar[Mapping[str, type[Method]]]
 
     def __init__(
         self,

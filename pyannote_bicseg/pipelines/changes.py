@@ -7,15 +7,16 @@ from typing import Any, ClassVar
 import numpy as np
 from pyannote.core import Segment, SlidingWindow, SlidingWindowFeature, Timeline
 
-from pyannote_bicseg.changes.sequential import Trial
 from pyannote_bicseg.errors import SettingError
 from pyannote_bicseg.pipelines.base import File, Hook, Input, Pipeline
-from pyannote_bicseg.pipelines.cepstral import BicChanges, GlrChanges, SequentialChanges
 from pyannote_bicseg.pipelines.learned import LearnedChanges
+from pyannote_bicseg.pipelines.sequential import BicChanges, GlrChanges, SequentialChanges
 from pyannote_bicseg.pipelines.speakers import ChangeMethod, given_speech, regions
+from pyannote_bicseg.speakers.sequential.changes import template_trials
+from pyannote_bicseg.speakers.sequential.templates import Trial
 
 
-class SpeakerChangeDetection(Pipeline[ChangeMethod[Any, Any], Timeline]):
+class SpeakerChangeDetection(Pipeline[ChangeMethod, Timeline]):
     """Cut a recording where the speaker changes, into a Timeline that tiles it.
 
     Example:
@@ -24,7 +25,7 @@ class SpeakerChangeDetection(Pipeline[ChangeMethod[Any, Any], Timeline]):
     """
 
     task = "changes"
-    methods: ClassVar[Mapping[str, type[ChangeMethod[Any, Any]]]] = {
+    methods: ClassVar[Mapping[str, type[ChangeMethod]]] = {
         "learned": LearnedChanges,
         "sequential": SequentialChanges,
         "glr": GlrChanges,
@@ -59,11 +60,10 @@ class SpeakerChangeDetection(Pipeline[ChangeMethod[Any, Any], Timeline]):
         Example:
             trials = SpeakerChangeDetection(method="sequential").trials("talk.flac")
         """
-        method = self.method
-        if not isinstance(method, SequentialChanges):
+        if not isinstance(self.method, SequentialChanges):
             raise SettingError(f"only sequential has ΔBIC templates, not {self.method_name}")
         with self.analysed(self.prepare(file)) as analysis:
-            return list(method.trials(analysis.features))
+            return list(template_trials(analysis.features, self.settings))
 
     def get_metric(self) -> Any:
         from pyannote_bicseg.metrics import BoundaryFMeasure

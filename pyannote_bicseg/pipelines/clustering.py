@@ -7,15 +7,17 @@ import numpy as np
 from pyannote.core import Annotation, Segment
 
 from pyannote_bicseg.arrays import Floats, Ints
-from pyannote_bicseg.clustering.threshold import ErrorCurves, error_curves
 from pyannote_bicseg.errors import LabelError, SettingError
 from pyannote_bicseg.pipelines.base import Analysis, File, Hook, Input, Pipeline
-from pyannote_bicseg.pipelines.cepstral import SequentialClustering
 from pyannote_bicseg.pipelines.learned import LearnedClustering
-from pyannote_bicseg.pipelines.speakers import ClusteringMethod, SpeakerCount, spans
+from pyannote_bicseg.pipelines.sequential import SequentialClustering
+from pyannote_bicseg.pipelines.speakers import ClusteringMethod, spans
+from pyannote_bicseg.speakers.count import SpeakerCount
+from pyannote_bicseg.speakers.sequential.clustering import merge_scores
+from pyannote_bicseg.speakers.sequential.threshold import ErrorCurves, error_curves
 
 
-class SpeakerClustering(Pipeline[ClusteringMethod[Any, Any], Annotation]):
+class SpeakerClustering(Pipeline[ClusteringMethod, Annotation]):
     """Give each of a recording's segments a speaker, whoever made the segments.
 
     Example:
@@ -24,7 +26,7 @@ class SpeakerClustering(Pipeline[ClusteringMethod[Any, Any], Annotation]):
     """
 
     task = "diarization"
-    methods: ClassVar[Mapping[str, type[ClusteringMethod[Any, Any]]]] = {
+    methods: ClassVar[Mapping[str, type[ClusteringMethod]]] = {
         "learned": LearnedClustering,
         "sequential": SequentialClustering,
     }
@@ -76,8 +78,7 @@ class SpeakerClustering(Pipeline[ClusteringMethod[Any, Any], Annotation]):
             curves = pipeline.threshold_curves([{"audio": "talk.flac", "annotation": reference}])
             pipeline.instantiate({"threshold": curves.crossing})
         """
-        method = self.method
-        if not isinstance(method, SequentialClustering):
+        if not isinstance(self.method, SequentialClustering):
             raise SettingError(f"only sequential has threshold curves, not {self.method_name}")
         own: list[float] = []
         other: list[float] = []
@@ -87,7 +88,8 @@ class SpeakerClustering(Pipeline[ClusteringMethod[Any, Any], Annotation]):
             tracks: list[Any] = list(reference.itertracks(yield_label=True))
             rows = spans((track[0] for track in tracks), "annotation")
             with self.analysed(file) as analysis:
-                scores = method.merge_scores(analysis.features, rows, [t[2] for t in tracks])
+                frames, step = analysis.features.of_segments(rows), analysis.features.grid.step
+                scores = merge_scores(frames, [t[2] for t in tracks], step, self.settings)
             own += scores[0]
             other += scores[1]
         return error_curves(own, other)

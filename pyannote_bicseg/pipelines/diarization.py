@@ -6,19 +6,19 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pyannote_bicseg.pipelines.base import File, Hook, Pipeline
-from pyannote_bicseg.pipelines.cepstral import SequentialDiarization
 from pyannote_bicseg.pipelines.learned import LearnedDiarization
 from pyannote_bicseg.pipelines.result import Diarization
+from pyannote_bicseg.pipelines.sequential import SequentialDiarization
 from pyannote_bicseg.pipelines.speakers import (
     DiarizationMethod,
-    SpeakerCount,
     cropped,
     given_speech,
     regions,
 )
+from pyannote_bicseg.speakers.count import SpeakerCount
 
 
-class SpeakerDiarization(Pipeline[DiarizationMethod[Any, Any], Diarization]):
+class SpeakerDiarization(Pipeline[DiarizationMethod, Diarization]):
     """Find who spoke when, as an Annotation with SPEAKER_00, SPEAKER_01... in order of appearance.
 
     Example:
@@ -28,7 +28,7 @@ class SpeakerDiarization(Pipeline[DiarizationMethod[Any, Any], Diarization]):
     """
 
     task = "diarization"
-    methods: ClassVar[Mapping[str, type[DiarizationMethod[Any, Any]]]] = {
+    methods: ClassVar[Mapping[str, type[DiarizationMethod]]] = {
         "learned": LearnedDiarization,
         "sequential": SequentialDiarization,
     }

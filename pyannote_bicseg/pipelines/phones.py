@@ -2,72 +2,64 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import pairwise, repeat
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from pyannote.core import Annotation, Segment, SlidingWindow, SlidingWindowFeature, Timeline
 
 from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.errors import SettingError
-from pyannote_bicseg.features.frames import FrameGrid
 from pyannote_bicseg.io.audio import Recording
-from pyannote_bicseg.models.network import load_weights
-from pyannote_bicseg.phones import learned, network, sequential
-from pyannote_bicseg.phones.learned import Heard, LearnedSettings
-from pyannote_bicseg.phones.pauses import Phones, tile
-from pyannote_bicseg.phones.sequential import Evidence, SequentialSettings
-from pyannote_bicseg.pipelines.base import File, Hook, Input, Method, Pipeline
-from pyannote_bicseg.settings import Settings
+from pyannote_bicseg.phones import sequential
+from pyannote_bicseg.phones.learned import decoding, model
+from pyannote_bicseg.phones.learned.decoding import DecodingSettings, PhoneFeatures
+from pyannote_bicseg.phones.pauses import Phones
+from pyannote_bicseg.phones.sequential import Evidence, VerificationSettings
+from pyannote_bicseg.pipelines.base import File, Hook, Input, Method, Pipeline, Presets
 
 if TYPE_CHECKING:
     from pyannote_bicseg.pipelines.fitting import HeldBack
 
-WEIGHTS = "phones.npz"
 
-S = TypeVar("S", bound=Settings)
-F = TypeVar("F")
-
-
-class PhoneMethod(Method[S, F]):
-    def segment(self, features: F, duration: float) -> Phones:
+class PhoneMethod(Method):
+    def segment(self, features: Any, duration: float) -> Phones:
         raise NotImplementedError
 
-    def curve(self, features: F) -> tuple[Floats, SlidingWindow]:
+    def curve(self, features: Any) -> tuple[Floats, SlidingWindow]:
         """The boundary score, and the window that each of its values stands for."""
         raise NotImplementedError
 
 
-class LearnedPhones(PhoneMethod[LearnedSettings, Heard]):
-    settings_class = LearnedSettings
+class LearnedPhones(PhoneMethod):
+    settings_class = DecodingSettings
 
-    def analyse(self, recording: Recording) -> Heard:
-        weights = self.arrays or load_weights(WEIGHTS)
-        return learned.hear(recording.blocks(network.MEL.sample_rate), weights)
+    def analyse(self, recording: Recording) -> PhoneFeatures:
+        weights = self.arrays or model.shipped_weights()
+        return decoding.analyse(recording.blocks(model.MEL.sample_rate), weights)
 
-    def segment(self, features: Heard, duration: float) -> Phones:
-        return learned.segment(features, duration, self.settings)
+    def segment(self, features: PhoneFeatures, duration: float) -> Phones:
+        return decoding.segment(features, duration, self.settings)
 
-    def curve(self, features: Heard) -> tuple[Floats, SlidingWindow]:
-        return features.curve, SlidingWindow(network.STEP, network.STEP)
+    def curve(self, features: PhoneFeatures) -> tuple[Floats, SlidingWindow]:
+        return features.curve, SlidingWindow(model.STEP, model.STEP)
 
 
-class SequentialPhones(PhoneMethod[SequentialSettings, Evidence]):
-    settings_class = SequentialSettings
-    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {"paper": sequential.PAPER}
+class SequentialPhones(PhoneMethod):
+    settings_class = VerificationSettings
+    presets: ClassVar[Presets] = {"paper": sequential.PAPER}
 
     def analyse(self, recording: Recording) -> Evidence:
         return sequential.gather_evidence(recording.blocks(sequential.RATE), self.settings)
 
     def segment(self, features: Evidence, duration: float) -> Phones:
-        boundaries = sequential.find_boundaries(features, self.settings)
-        return tile(boundaries, features.speech, FrameGrid(sequential.STEP, duration))
+        return sequential.segment(features, duration, self.settings)
 
     def curve(self, features: Evidence) -> tuple[Floats, SlidingWindow]:
         step = sequential.STEP
         return features.gain.astype(np.float32), SlidingWindow(step, step, start=-step / 2)
 
 
-class PhoneSegmentation(Pipeline[PhoneMethod[Any, Any], Timeline]):
+class PhoneSegmentation(Pipeline[PhoneMethod, Timeline]):
     """Cut a recording into phones and pauses, with no transcript, as a Timeline that tiles it.
 
     Example:
@@ -76,7 +68,7 @@ class PhoneSegmentation(Pipeline[PhoneMethod[Any, Any], Timeline]):
     """
 
     task = "phones"
-    methods: ClassVar[Mapping[str, type[PhoneMethod[Any, Any]]]] = {
+    methods: ClassVar[Mapping[str, type[PhoneMethod]]] = {
         "learned": LearnedPhones,
         "sequential": SequentialPhones,
     }
@@ -87,8 +79,8 @@ class PhoneSegmentation(Pipeline[PhoneMethod[Any, Any], Timeline]):
         if not self.arrays:
             return
         try:
-            heard = learned.hear([np.ones(800, np.float32)], self.arrays)
-            usable = bool(np.isfinite(heard.curve).all())
+            features = decoding.analyse([np.ones(800, np.float32)], self.arrays)
+            usable = bool(np.isfinite(features.curve).all())
         except (LookupError, TypeError, ValueError):
             usable = False
         if not usable or self.method_name != "learned":
@@ -97,7 +89,7 @@ class PhoneSegmentation(Pipeline[PhoneMethod[Any, Any], Timeline]):
     def apply(self, file: File, *, hook: Hook | None = None) -> Timeline:
         with self.analysed(file, hook) as analysis:
             phones = self.method.segment(analysis.features, analysis.duration)
-            return _timeline(phones, analysis.uri)
+            return Timeline(_segments(phones), analysis.uri)
 
     def annotate(self, file: Input, *, hook: Hook | None = None) -> Annotation:
         """The same segments as a call gives, each labelled "phone" or "pause".
@@ -140,7 +132,7 @@ class PhoneSegmentation(Pipeline[PhoneMethod[Any, Any], Timeline]):
             raise SettingError(f"only the learned method can be fitted, not {self.method_name}")
         # The arrays hold the whole network, so that a later release's weights cannot spoil them.
         self.arrays, self.held_back = fit(
-            map(self.prepare, files), load_weights(WEIGHTS), self.settings
+            map(self.prepare, files), model.shipped_weights(), self.settings
         )
         return self.instantiate(FITTED_SETTINGS)
 
@@ -155,12 +147,3 @@ class PhoneSegmentation(Pipeline[PhoneMethod[Any, Any], Timeline]):
 
 def _segments(phones: Phones) -> list[Segment]:
     return [Segment(start, end) for start, end in pairwise(phones.edges.tolist())]
-
-
-def _timeline(phones: Phones, uri: str) -> Timeline:
-    """As `Timeline(segments)`, which would shuffle and sort them at a sixth of the whole cost."""
-    timeline, segments = Timeline(uri=uri), _segments(phones)
-    timeline.segments_set_.update(segments)
-    timeline.segments_list_.update(segments)
-    timeline.segments_boundaries_.update(np.repeat(phones.edges, 2)[1:-1].tolist())
-    return timeline

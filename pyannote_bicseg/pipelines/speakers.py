@@ -1,41 +1,17 @@
 """What the three speaker pipelines ask of their methods, and the options that they share."""
 
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from pyannote.core import Annotation
 
 from pyannote_bicseg import intervals
 from pyannote_bicseg.arrays import Floats, Ints, Turn
-from pyannote_bicseg.errors import LabelError, SettingError
+from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.pipelines.base import File, Method
-from pyannote_bicseg.settings import Settings
-
-S = TypeVar("S", bound=Settings)
-F = TypeVar("F")
-
-
-@dataclass(frozen=True)
-class SpeakerCount:
-    """The fewest and the most speakers to find. `most` is infinite if the user set no limit."""
-
-    fewest: int = 1
-    most: float = np.inf
-
-    @classmethod
-    def of(cls, exactly: int | None, fewest: int | None, most: int | None) -> "SpeakerCount":
-        """From a pipeline's options. As in pyannote.audio, an exact count overrides the others."""
-        options = {"num_speakers": exactly, "min_speakers": fewest, "max_speakers": most}
-        for name, value in options.items():
-            whole = isinstance(value, Integral) and not isinstance(value, bool)
-            if value is not None and not (whole and value >= 1):
-                raise SettingError(f"{name} must be a whole number from 1 up, not {value!r}")
-        count = cls(exactly or fewest or 1, exactly or most or np.inf)
-        if count.fewest > count.most:
-            raise SettingError(f"min_speakers ({fewest}) is above max_speakers ({most})")
-        return count
+from pyannote_bicseg.speakers.count import SpeakerCount
+from pyannote_bicseg.speakers.turns import SpeakerActivity
 
 
 @dataclass(frozen=True)
@@ -56,15 +32,19 @@ class Speakers:
     embeddings: Floats
     exclusive: list[Turn] | None = None
 
+    @classmethod
+    def of(cls, activity: SpeakerActivity) -> Self:
+        return cls(activity.turns(), activity.embeddings, activity.exclusive_turns())
 
-class ChangeMethod(Method[S, F]):
-    def detect(self, features: F, speech: Floats | None) -> ScoredChanges:
+
+class ChangeMethod(Method):
+    def detect(self, features: Any, speech: Floats | None) -> ScoredChanges:
         """Find the changes, listening only to `speech` if it is given (see `regions`)."""
         raise NotImplementedError
 
 
-class ClusteringMethod(Method[S, F]):
-    def cluster(self, features: F, segments: Floats, count: SpeakerCount) -> Ints:
+class ClusteringMethod(Method):
+    def cluster(self, features: Any, segments: Floats, count: SpeakerCount) -> Ints:
         """A label for each (start, end) row, of which there is at least one.
 
         The rows are sorted and inside the recording. They may overlap, be silent, or be shorter
@@ -73,8 +53,8 @@ class ClusteringMethod(Method[S, F]):
         raise NotImplementedError
 
 
-class DiarizationMethod(Method[S, F]):
-    def diarize(self, features: F, speech: Floats | None, count: SpeakerCount) -> Speakers:
+class DiarizationMethod(Method):
+    def diarize(self, features: Any, speech: Floats | None, count: SpeakerCount) -> Speakers:
         """Find the turns. They must cover `speech` if it is given, and are then cropped to it."""
         raise NotImplementedError
 

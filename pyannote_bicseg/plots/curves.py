@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from pyannote.core import Annotation, Timeline
 
 from pyannote_bicseg.arrays import Floats
-from pyannote_bicseg.changes.sequential import Trial
-from pyannote_bicseg.clustering.threshold import ErrorCurves
 from pyannote_bicseg.errors import BicsegError
 from pyannote_bicseg.metrics.boundaries import DEFAULT_TOLERANCE, changes
 from pyannote_bicseg.metrics.turns import Turns
 from pyannote_bicseg.plots.style import BLUE, COLOURS, GREEN, GREY, ORANGE, panels
+from pyannote_bicseg.speakers.sequential.templates import Trial
+from pyannote_bicseg.speakers.sequential.threshold import ErrorCurves
 
 FARTHEST_ERROR = 2.5  # seconds; a detection farther from any change is no mistimed one
 

@@ -5,7 +5,7 @@ import pywt
 from pyannote_bicseg.features.mfcc import cepstra
 from pyannote_bicseg.features.wavelets import GrowingFrames
 from pyannote_bicseg.phones import sequential
-from pyannote_bicseg.phones.sequential import Evidence, SequentialSettings
+from pyannote_bicseg.phones.sequential import Evidence, VerificationSettings
 
 NOISE = np.random.default_rng(0).normal(size=4000).astype(np.float32)
 
@@ -23,7 +23,7 @@ def test_a_candidate_ends_the_first_frame_with_another_weakest_band():
 
 
 def test_the_gain_is_the_penalty_at_which_delta_bicc_is_zero():
-    settings = SequentialSettings(cepstra=2, variance_floor=1e-6, dynamic_range=200)
+    settings = VerificationSettings(cepstra=2, variance_floor=1e-6, dynamic_range=200)
     power = sequential.MEL(NOISE).astype(float)
     (gain,) = sequential.bicc_gain(power, np.array([40]), settings)
     frames = np.column_stack([np.log(power).sum(axis=1), cepstra(np.log(power), 1)])
@@ -38,7 +38,7 @@ def test_the_gain_is_the_penalty_at_which_delta_bicc_is_zero():
 def test_signed_coefficients_take_a_turn_of_phase_for_a_change():
     samples, at = np.r_[NOISE[:256], -NOISE[:256]], np.array([8])
     variations = [
-        sequential.spectral_variation(samples, at, SequentialSettings(magnitudes=magnitudes))[0]
+        sequential.spectral_variation(samples, at, VerificationSettings(magnitudes=magnitudes))[0]
         for magnitudes in (False, True)
     ]
     assert variations == pytest.approx([1, 0], abs=1e-6)
@@ -46,7 +46,10 @@ def test_signed_coefficients_take_a_turn_of_phase_for_a_change():
 
 def test_verification_follows_the_papers_table():
     gain, variation = np.array([0.5, 0.5, 2, 2, 2]), np.array([0.45, 0.55, 0.0005, 0.3, 0.4])
-    evidence, paper = Evidence(None, gain, variation, None), SequentialSettings(**sequential.PAPER)
+    evidence, paper = (
+        Evidence(None, gain, variation, None),
+        VerificationSettings(**sequential.PAPER),
+    )
     assert sequential.verified(evidence, paper).tolist() == [False, True, False, False, True]
 
 
@@ -70,5 +73,5 @@ def test_pruning_keeps_one_of_two_close_boundaries(keep_stronger, kept):
     distances, gain = np.zeros(100, np.uint8), np.zeros(50)
     distances[[0, 30]], gain[[15, 20]] = (30, 10), (1, 2)
     evidence = Evidence(distances, gain, np.full(50, 0.1), None)
-    settings = SequentialSettings(keep_stronger=keep_stronger)
+    settings = VerificationSettings(keep_stronger=keep_stronger)
     assert sequential.find_boundaries(evidence, settings).tolist() == [kept]

@@ -11,7 +11,7 @@ from pyannote_bicseg.cli import main
 from pyannote_bicseg.io.audio import open_recording
 from pyannote_bicseg.io.labels.folders import labelled_files
 from pyannote_bicseg.metrics import BoundaryFMeasure
-from pyannote_bicseg.pipelines import phones
+from pyannote_bicseg.phones.learned import model
 
 SPEECH = open_recording(DEMO / "demo.ogg").samples(RATE)
 
@@ -51,7 +51,7 @@ def test_a_saved_fit_needs_neither_pickle_nor_the_shipped_weights(fitted, tmp_pa
     fitted.save_pretrained(tmp_path)
     with np.load(tmp_path / "arrays.npz", allow_pickle=False) as arrays:
         assert {array.dtype for array in arrays.values()} == {np.dtype(np.float32)}
-    monkeypatch.setattr(phones, "WEIGHTS", "missing.npz")
+    monkeypatch.delattr(model, "shipped_weights")
     assert PhoneSegmentation.from_pretrained(tmp_path)(UNSEEN) == expected
 
 

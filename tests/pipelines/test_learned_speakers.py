@@ -6,14 +6,13 @@ import numpy as np
 import pytest
 
 from pyannote_bicseg import SpeakerChangeDetection, SpeakerClustering, SpeakerDiarization
-from pyannote_bicseg.clustering import segments
 from pyannote_bicseg.errors import SettingError
 from pyannote_bicseg.evaluation import score
 from pyannote_bicseg.io.audio import open_recording
 from pyannote_bicseg.io.labels import read_labels
 from pyannote_bicseg.io.labels.folders import labelled_files
 from pyannote_bicseg.metrics import CondensedErrorRate, KMeasure
-from pyannote_bicseg.speech import heard
+from pyannote_bicseg.speakers.learned import features, segments
 
 RATE = 16_000
 DEMO = files("pyannote_bicseg") / "demo"
@@ -60,9 +59,9 @@ def test_music_before_the_talk_is_left_out():
 def test_a_long_talk_is_labelled_whole_from_a_sample(monkeypatch):
     talk = audio(SAMPLES)
     whole = SpeakerDiarization()(talk)
-    monkeypatch.setattr(heard, "MOST_FRAMES", 220)
-    monkeypatch.setattr(heard, "STRETCH", 20)
-    monkeypatch.setattr(heard, "BLOCK", 150)
+    monkeypatch.setattr(features, "MOST_FRAMES", 220)
+    monkeypatch.setattr(features, "STRETCH", 20)
+    monkeypatch.setattr(features, "BLOCK", 150)
     monkeypatch.setattr(segments, "MOST_FRAMES", 150)
     sampled = SpeakerDiarization()(talk)
     assert len(whole.labels()) == len(sampled.labels()) == 2

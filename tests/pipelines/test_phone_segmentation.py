@@ -15,7 +15,7 @@ from pyannote_bicseg.cli import main
 from pyannote_bicseg.io.audio import open_recording
 from pyannote_bicseg.io.labels.folders import labelled_files
 from pyannote_bicseg.metrics import BoundaryFMeasure
-from pyannote_bicseg.phones import network
+from pyannote_bicseg.phones.learned import model
 
 SPEECH = open_recording(DEMO / "demo.ogg").samples(RATE)[: 9 * RATE]
 each_method = pytest.mark.parametrize("method", PhoneSegmentation.methods)
@@ -97,7 +97,7 @@ def test_samples_in_numpys_default_integers_are_not_taken_for_silence():
 
 def test_chunks_leave_no_seams(monkeypatch):
     whole = PhoneSegmentation()(given(SPEECH))
-    monkeypatch.setattr(network, "CHUNK", 77)
+    monkeypatch.setattr(model, "CHUNK", 77)
     assert BoundaryFMeasure(tolerance=2e-4)(whole, PhoneSegmentation()(given(SPEECH))) == 1
 
 

@@ -19,9 +19,17 @@ from torch.nn import functional
 
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.features.mel import MelSpectrogram
-from pyannote_bicseg.models.voices import Layer
-from pyannote_bicseg.phones.correction import microphone
-from pyannote_bicseg.phones.network import FRAME, MEL, PAUSE, SUBFRAMES, bumps, compress, forward
+from pyannote_bicseg.models.network import Layer
+from pyannote_bicseg.phones.learned.correction import microphone
+from pyannote_bicseg.phones.learned.model import (
+    FRAME,
+    MEL,
+    PAUSE,
+    SUBFRAMES,
+    bumps,
+    compress,
+    forward,
+)
 from training import augment
 from training.augment import RATE, Rooms, Sounds, decibels
 from training.phones.transcripts import CLOSURE_OF, PHONES

@@ -1,1 +1,0 @@
-"""Speaker change detection, on arrays: one method a file."""

@@ -1,1 +1,0 @@
-"""Speaker clustering, on arrays: one method a file."""

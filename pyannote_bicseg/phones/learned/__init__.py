@@ -1,0 +1,1 @@
+"""The default phone segmenter: a network draws curves, and `decoding` finds their peaks."""

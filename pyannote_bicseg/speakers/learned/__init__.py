@@ -1,0 +1,1 @@
+"""The default speaker methods. Start at `diarize`."""

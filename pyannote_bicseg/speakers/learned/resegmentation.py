@@ -1,0 +1,117 @@
+"""Resegment: fit a model to each cluster, and let an HMM give each frame to one of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from pyannote_bicseg.arrays import Floats, Ints
+from pyannote_bicseg.models.gaussian import Gaussians
+from pyannote_bicseg.models.hmm import posteriors
+from pyannote_bicseg.models.vectors import unit
+from pyannote_bicseg.speakers.learned.calibration import HmmCalibration
+from pyannote_bicseg.speakers.learned.features import SpeakerFeatures, SpeechFrames
+from pyannote_bicseg.speakers.learned.network import SUBFRAMES
+from pyannote_bicseg.speakers.turns import NOBODY
+
+# In frames. They bound memory, and keep the work in the processor's cache.
+SCORED_AT_ONCE = 1024
+DECODED_AT_ONCE, DECODING_MARGIN = 3792, 24  # with both margins, 40 whole lanes of `posteriors`
+
+
+@dataclass(frozen=True)
+class ClusterModels:
+    """For each cluster, a centroid of the embeddings and a Gaussian of the cepstra.
+
+    The centroid holds from the first second. The Gaussian learns what sets this voice and its
+    microphone apart in this recording, and sees each frame alone, so it places edges sharply.
+    """
+
+    centroids: Floats
+    half_log_determinants: Floats
+    whitenings: Floats
+    calibration: HmmCalibration
+
+    @classmethod
+    def fit(cls, speech: SpeechFrames, labels: Ints, calibration: HmmCalibration) -> Self:
+        moments = speech.gaussians(labels).moments
+        everybody = moments.sum(axis=0)
+        prior = everybody * (calibration.prior_mel_frames / everybody[0, 0])
+        half_log_determinants, whitenings = Gaussians(moments + prior).whitening()
+        return cls(
+            centroids=unit(speech.sums(labels)),
+            half_log_determinants=half_log_determinants.astype(np.float32),
+            whitenings=whitenings.astype(np.float32),
+            calibration=calibration,
+        )
+
+    def __len__(self) -> int:
+        return len(self.centroids)
+
+    def scores(self, speech: SpeechFrames) -> Floats:
+        """The weighted log-likelihoods, shaped (frame, cluster)."""
+        weight, freedom = self.calibration.cepstral_weight, self.calibration.degrees_of_freedom
+        dimensions = self.whitenings.shape[1]
+        scores = speech.embeddings @ (self.calibration.embedding_weight * self.centroids.T)
+        # Student's t: −½ log|Σ| − ½ (d + ν) log(ν + Mahalanobis²), less a constant.
+        scores -= weight * self.half_log_determinants
+        for start in range(0, len(speech), SCORED_AT_ONCE):
+            block = slice(start, start + SCORED_AT_ONCE)
+            # Subframe-major, so that the mean over subframes adds whole rows.
+            cepstra = speech.cepstra[block].swapaxes(0, 1).reshape(-1, 1 + dimensions).T
+            distances = np.empty((len(self), cepstra.shape[1]), np.float32)
+            for whitening, distance in zip(self.whitenings, distances, strict=True):
+                standard = whitening @ cepstra
+                np.einsum("dt,dt->t", standard, standard, out=distance)
+            tails = np.log(distances + freedom).reshape(len(self), SUBFRAMES, -1).mean(axis=1)
+            scores[block] -= weight * (dimensions + freedom) / 2 * tails.T
+        return np.asarray(scores)
+
+
+Decoder = Callable[[SpeechFrames, ClusterModels], Ints]  # gives each frame a cluster
+
+
+def switch_probability(speech: SpeechFrames, calibration: HmmCalibration) -> Floats:
+    """The chance that anyone may take over at the start of each frame."""
+    at_break = calibration.switch_at_break * speech.break_probability
+    unpaused = np.maximum(at_break, calibration.switch_when_fluent)
+    return np.where(speech.after_pause, calibration.switch_after_pause, unpaused)
+
+
+def decode(speech: SpeechFrames, models: ClusterModels, *, acoustic_scale: float = 1.0) -> Ints:
+    """The likeliest cluster of each frame, given that people mostly take over at a pause."""
+    labels = np.zeros(len(speech), np.int64)
+    if len(models) == 1:
+        return labels
+    for start in range(0, len(speech), DECODED_AT_ONCE):
+        first, stop = max(start - DECODING_MARGIN, 0), start + DECODED_AT_ONCE
+        block = speech[first : stop + DECODING_MARGIN]
+        switches = switch_probability(block, models.calibration)
+        chances = posteriors(acoustic_scale * models.scores(block), switches)
+        labels[start:stop] = chances[start - first : stop - first].argmax(axis=1)
+    return labels
+
+
+def resegment(
+    speech: SpeechFrames,
+    labels: Ints,
+    calibration: HmmCalibration,
+    fewest: int,
+    decoder: Decoder = decode,
+) -> Ints:
+    """Fit a model to each cluster and label the frames again, unless too few clusters survive."""
+    if not labels.any():
+        return labels
+    decoded = decoder(speech, ClusterModels.fit(speech, labels, calibration))
+    _, renumbered = np.unique(decoded, return_inverse=True)
+    return renumbered if renumbered.max() + 1 >= fewest else labels
+
+
+def label_recording(features: SpeakerFeatures, speakers: ClusterModels) -> Ints:
+    """The last, keener pass, over all of the speech: each frame's speaker, or `NOBODY`."""
+    labels = np.full(len(features.speech), NOBODY, np.int32)
+    scale = speakers.calibration.final_acoustic_scale
+    blocks = [decode(block, speakers, acoustic_scale=scale) for block in features.blocks()]
+    labels[features.spoken] = np.concatenate(blocks)
+    return labels

@@ -1,0 +1,1 @@
+"""The speaker paper's methods and baselines, all on MFCCs. Start at `diarize`."""

@@ -1,1 +1,0 @@
-"""Speech detection, on arrays."""
