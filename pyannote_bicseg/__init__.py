@@ -9,7 +9,7 @@ Example:
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from pyannote_bicseg.errors import AudioError, BicsegError, LabelError, SettingError
+from pyannote_bicseg.errors import AudioError, AudioWarning, BicsegError, LabelError, SettingError
 
 if TYPE_CHECKING:
     from pyannote_bicseg.pipelines.base import Pipeline as Pipeline
@@ -29,7 +29,7 @@ _MODULES = {
     "SpeakerDiarization": "pipelines.diarization",
 }
 
-__all__ = ["AudioError", "BicsegError", "LabelError", "SettingError"]
+__all__ = ["AudioError", "AudioWarning", "BicsegError", "LabelError", "SettingError"]
 __all__.extend(_MODULES)
 
 

@@ -9,6 +9,10 @@ class AudioError(BicsegError):
     """A recording cannot be read, or cannot be read whole."""
 
 
+class AudioWarning(UserWarning):
+    """A recording was read, but a track was left out or its end may be missing."""
+
+
 class LabelError(BicsegError):
     """Labels cannot be read, written or used."""
 

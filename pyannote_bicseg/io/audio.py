@@ -1,24 +1,32 @@
-"""Any input that pyannote accepts, as a stream of mono blocks at the rate that a method wants."""
+"""Any input that pyannote accepts, as a stream of blocks at the rate that a method wants."""
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from io import BytesIO, TextIOBase
-from itertools import groupby
-from numbers import Integral
-from operator import itemgetter
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeAlias, cast
 
 import numpy as np
-import soxr
 from numpy.typing import NDArray
 
-from pyannote_bicseg.arrays import Floats
+from pyannote_bicseg.arrays import Floats, as_channels, distinct_channels
 from pyannote_bicseg.errors import AudioError
 from pyannote_bicseg.io import wav
-from pyannote_bicseg.io.track import BLOCK, Track, check_duration, checked_rate
+from pyannote_bicseg.io.channels import Offsets, resampled, to_float
+from pyannote_bicseg.io.mix import mixed
+from pyannote_bicseg.io.notes import tell
+from pyannote_bicseg.io.track import (
+    BLOCK,
+    Blocks,
+    Track,
+    check_duration,
+    checked_index,
+    checked_rate,
+)
+from pyannote_bicseg.io.window import read_at
 
 AudioInput: TypeAlias = str | os.PathLike[str] | IO[bytes] | Mapping[str, Any]
 
@@ -45,53 +53,56 @@ class Recording:
     @cached_property
     def sample_rate(self) -> int:
         """The original's rate."""
-        with self._track() as track:
+        with self._track([]) as track:
             return track.rate
 
+    def channel_blocks(self, sample_rate: int) -> Iterator[Floats]:
+        """Yield (channel, time) float32 blocks at `sample_rate`, track after track.
+
+        The number of channels changes where it does in the file, as in joined ones.
+        """
+        return resampled(self._float_blocks(), sample_rate)
+
     def blocks(self, sample_rate: int) -> Iterator[Floats]:
-        """Yield the recording as mono float32 blocks at `sample_rate`."""
-        for rate, blocks in groupby(self._mono_blocks(), itemgetter(0)):
-            if rate == sample_rate:
-                yield from map(itemgetter(1), blocks)
-                continue
-            resampler = soxr.ResampleStream(rate, sample_rate, 1)
-            for _, block in blocks:
-                yield resampler.resample_chunk(block)
-            yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
+        """Yield the recording as mono float32 blocks at `sample_rate`. No channel is cancelled."""
+        return mixed(self.channel_blocks(sample_rate), sample_rate)
 
     def samples(self, sample_rate: int) -> Floats:
         """The whole recording at once, as mono float32 at `sample_rate`."""
         return np.concatenate([np.empty(0, np.float32), *self.blocks(sample_rate)])
 
-    def _mono_blocks(self) -> Iterator[tuple[int, Floats]]:
+    def _float_blocks(self) -> Iterator[tuple[int, Floats]]:
         counts: dict[int, int] = {}
-        offset = self.duration = 0.0
-        with self._track() as track:
+        self.duration, offsets, notes = 0.0, Offsets(), list[str]()
+        with self._track(notes) as track:
             self.sample_rate = track.rate
             for rate, block in track.blocks:
+                block = _choose(block, self._file.get("channel"))
+                rows = to_float(distinct_channels(block))
                 with np.errstate(all="ignore"):
-                    mono = _downmix(_to_float(_choose(block, self._file.get("channel"))))
-                    power = float(mono @ mono) / len(mono)
-                if not power < MAX_POWER:
-                    at = self.duration + int(np.argmax(np.abs(mono))) / rate
+                    powers = [float(row @ row) / len(row) for row in rows]
+                if not all(power < MAX_POWER for power in powers):
+                    at = self.duration + int(np.abs(rows).max(axis=0).argmax()) / rate
                     raise AudioError(f"a sample at {at:.2f} s is NaN, infinite or absurdly large")
-                # A short last block says little about the DC offset, so it counts for little.
-                weight = min(len(mono) / BLOCK, 1) if counts else 1
-                offset += weight * (float(np.einsum("i->", mono)) / len(mono) - offset)
-                counts[checked_rate(rate)] = counts.get(rate, 0) + len(mono)
+                counts[checked_rate(rate)] = counts.get(rate, 0) + block.shape[1]
                 self.duration = sum(count / rate for rate, count in counts.items())
                 check_duration(self.duration)
-                yield rate, mono - offset if offset**2 > 1e-3 * power > 0 else mono
+                yield rate, as_channels(offsets.removed(rows, powers), len(block))
+        for note in notes:
+            tell(f"{self.name}: {note}")
 
     @contextmanager
-    def _track(self) -> Iterator[Track]:
+    def _track(self, notes: list[str]) -> Iterator[Track]:
         """Open the source, and put the recording's name before any error in reading it."""
         try:
             with ExitStack() as stack:
+                choice = self._file.get("track")
                 if "waveform" in self._file:
+                    checked_index("track", choice or 0, 1)
                     track = _waveform_track(self._file["waveform"], self._file.get("sample_rate"))
                 else:
-                    track = stack.enter_context(_file_track(self._seekable_file(stack)))
+                    file = self._seekable_file(stack)
+                    track = stack.enter_context(_file_track(file, choice, notes))
                 checked_rate(track.rate)
                 check_duration(track.claimed)
                 yield track
@@ -109,15 +120,17 @@ class Recording:
                 '"waveform" and "sample_rate"'
             )
         if not audio.seekable():  # a pipe can be read only once, so keep what it gave
-            audio = BytesIO(audio.read())
-            self._file = {"audio": audio, "channel": self._file.get("channel")}
+            audio = in_memory(audio.read(), self.name)
+            self._file = {"audio": audio} | {
+                key: self._file.get(key) for key in ("channel", "track")
+            }
         return cast(IO[bytes], audio)
 
 
 def open_recording(file: AudioInput) -> Recording:
     """A path, an open file, or a mapping with `audio` or with `waveform` and `sample_rate`.
 
-    A mapping may also give a `uri`, and a `channel`, counted from 0, to read alone.
+    A mapping may also give a `uri`, and a `track` or a `channel`, counted from 0, to read alone.
 
     Example:
         recording = open_recording({"audio": "talk.flac", "channel": 0})
@@ -126,15 +139,38 @@ def open_recording(file: AudioInput) -> Recording:
     return Recording(file if isinstance(file, Mapping) else {"audio": file})
 
 
-def _file_track(file: IO[bytes]) -> AbstractContextManager[Track]:
-    file.seek(0)
-    if not file.read(1):
+def in_memory(content: bytes, name: str) -> IO[bytes]:
+    """What a pipe gave, as a file that can be read again."""
+    file = BytesIO(content)
+    file.name = name
+    return file
+
+
+@contextmanager
+def _file_track(file: IO[bytes], choice: object, notes: list[str]) -> Iterator[Track]:
+    def then(later: list[IO[bytes]]) -> Blocks:
+        for part in later:
+            with _part_track(part, choice, notes) as track:
+                yield from track.blocks
+
+    if not read_at(file, 0, 1):
         raise AudioError("the file is empty")
-    if (kind := wav.inspect(file)) == "plain":
-        return wav.open_track(file)
+    first, *later = wav.parts(file)
+    with _part_track(first, choice, notes) as track:
+        yield track._replace(blocks=chain(track.blocks, then(later)))
+
+
+@contextmanager
+def _part_track(file: IO[bytes], choice: object, notes: list[str]) -> Iterator[Track]:
+    with ExitStack() as stack:
+        if (kind := wav.inspect(file)) == "plain" and (track := wav.open_track(file, stack)):
+            checked_index("track", choice or 0, 1)
+            yield track
+            return
     from pyannote_bicseg.io import ffmpeg  # slow to load
 
-    return ffmpeg.open_track(file, ignore_wav_size=kind == "unsized")
+    with ffmpeg.open_track(file, choice, notes, ignore_wav_size=kind == "unsized") as track:
+        yield track
 
 
 def _waveform_track(waveform: Any, sample_rate: object) -> Track:
@@ -151,29 +187,5 @@ def _waveform_track(waveform: Any, sample_rate: object) -> Track:
     return Track(rate, length / rate, blocks)
 
 
-def _choose(block: NDArray[Any], channel: Any) -> NDArray[Any]:
-    if channel is None:
-        return block
-    if not isinstance(channel, Integral) or not 0 <= int(channel) < len(block):
-        raise AudioError(f"channel must be from 0 to {len(block) - 1}, not {channel!r}")
-    return block[int(channel) : int(channel) + 1]
-
-
-def _to_float(block: NDArray[Any]) -> Floats:
-    samples = np.asarray(block, np.float32, order="C")
-    if block.dtype.kind == "f" or block.itemsize > 4:  # 64 bits is NumPy's default, and no scale
-        return samples
-    samples *= 2.0 ** (1 - 8 * block.itemsize)
-    return samples - 1 if block.dtype.kind == "u" else samples
-
-
-def _downmix(block: Floats) -> Floats:
-    """The mean of the channels, each turned over if it would cancel the loudest."""
-    if len(block) == 1:
-        return np.asarray(block[0])
-    sums = np.einsum("ij->i", block)
-    spreads = np.vecdot(block, block) - sums**2 / block.shape[1]
-    loudest = np.argmax(spreads)
-    shared = block @ block[loudest] - sums * sums[loudest] / block.shape[1]
-    signs = np.where(shared < -0.5 * np.sqrt(spreads) * np.sqrt(spreads[loudest]), -1, 1)
-    return np.asarray((signs * signs[0] / len(block)).astype(np.float32) @ block)
+def _choose(block: NDArray[Any], channel: object) -> NDArray[Any]:
+    return block if channel is None else block[checked_index("channel", channel, len(block)), None]

@@ -7,18 +7,28 @@ from pathlib import Path
 
 _SUFFIXES = """
     .3g2 .3ga .3gp .3gpp .aac .ac3 .aif .aifc .aiff .amr .ape .asf .au .avi .awb .bwf .caf .dss
-    .eac3 .flac .flv .gsm .m2ts .m4a .m4b .m4r .m4v .mka .mkv .mov .mp2 .mp3 .mp4 .mpeg .mpg
+    .eac3 .flac .flv .m2ts .m4a .m4b .m4r .m4v .mka .mkv .mov .mp2 .mp3 .mp4 .mpeg .mpg
     .mpga .mts .mxf .nist .oga .ogg .ogv .opus .qta .ra .rf64 .rm .shn .snd .sph .spx .ts .tta
     .vob .voc .w64 .wav .wave .weba .webm .wma .wmv .wv
 """
-AUDIO_SUFFIXES = frozenset(_SUFFIXES.split())
+# These files have no header, so the suffix gives FFmpeg's name for the coding, and the rate.
+TELEPHONE_FORMATS = {
+    **dict.fromkeys((".ul", ".ulaw", ".mulaw", ".pcmu"), ("mulaw", 8_000)),
+    **dict.fromkeys((".al", ".alaw", ".pcma"), ("alaw", 8_000)),
+    ".gsm": ("gsm", 8_000),
+    ".g722": ("g722", 16_000),
+    ".sln": ("s16le", 8_000),
+    **{f".sln{khz}": ("s16le", 1_000 * khz) for khz in (12, 16, 24, 32, 48)},
+}
+AUDIO_SUFFIXES = frozenset([*_SUFFIXES.split(), *TELEPHONE_FORMATS])
 
 
 def find_files(folder: Path, suffixes: Collection[str] = AUDIO_SUFFIXES) -> list[Path]:
     """The files under `folder`, sorted, whose suffix in lower case is one of `suffixes`.
 
     Hidden files and folders are left out. Links are followed, except back to a folder above. A
-    folder that may not be read is listed itself, so that it fails like any unreadable file.
+    folder that may not be read, or a broken link that may have been one, is listed itself, so that
+    it fails like any unreadable file.
 
     Example:
         recordings = find_files(Path("corpus"))
@@ -29,14 +39,16 @@ def find_files(folder: Path, suffixes: Collection[str] = AUDIO_SUFFIXES) -> list
             return
         try:
             with os.scandir(parent) as scan:
-                entries = sorted((e.name, e.is_dir()) for e in scan if not e.name.startswith("."))
+                entries = {entry.name: entry for entry in scan if not entry.name.startswith(".")}
         except PermissionError:
             yield parent
             return
-        for name, is_folder in entries:
-            if is_folder:
-                yield from walk(parent / name, above | {real})
-            elif (path := parent / name).suffix.lower() in suffixes:
+        for name, entry in sorted(entries.items()):
+            path = parent / name
+            is_broken = entry.is_symlink() and not os.path.exists(path)  # noqa: PTH110
+            if not is_broken and entry.is_dir():
+                yield from walk(path, above | {real})
+            elif path.suffix.lower() in suffixes or (is_broken and not path.suffix):
                 yield path
 
     return list(walk(folder, frozenset()))

@@ -1,7 +1,7 @@
 """What a decoder hands over, and the most that a recording may be."""
 
 from collections.abc import Iterator
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import NDArray
@@ -35,6 +35,13 @@ def checked_rate(rate: object) -> int:
     if not isinstance(rate, Real) or not LOWEST_RATE <= float(rate) <= HIGHEST_RATE:
         raise AudioError(f"its sample rate must be {LOWEST_RATE} to {HIGHEST_RATE} Hz, not {rate}")
     return round(float(rate))
+
+
+def checked_index(name: str, index: object, count: int) -> int:
+    """The number of a channel or a track, unless the recording has none such."""
+    if not isinstance(index, Integral) or not 0 <= int(index) < count:
+        raise AudioError(f"{name} must be from 0 to {count - 1}, not {index!r}")
+    return int(index)
 
 
 def cut_off(seconds: float, claimed: float) -> AudioError:

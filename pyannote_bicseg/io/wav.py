@@ -3,27 +3,27 @@
 Sound ones go to soundfile, which reads them 30 times as fast as FFmpeg does.
 """
 
-import os
 import re
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
+from itertools import pairwise
 from typing import IO, Literal
 
 import soundfile
 
-from pyannote_bicseg.errors import AudioError
 from pyannote_bicseg.io.track import BLOCK, SLACK, Blocks, Track, cut_off
+from pyannote_bicseg.io.window import read_at, search, size_of, window
 
 PLAIN_CODECS = {1, 3, 6, 7, 0xFFFE}  # integers, floats, A-law, µ-law, and "extensible"
 MAX_CHUNKS = 100
 
+_HEADER = re.compile(rb"RIFF(....)WAVE", re.DOTALL)
+
 
 def inspect(file: IO[bytes]) -> Literal["plain", "unsized", "other"]:
     """Whether this is a sound, uncompressed WAV file, or one whose stated size must be ignored."""
-    size = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    if not re.fullmatch(rb"RIFF....WAVE", file.read(12), re.DOTALL):
+    size = size_of(file)
+    if not _HEADER.match(read_at(file, 0, 12)):
         return "other"
     codec = bytes_per_second = 0
     for _ in range(MAX_CHUNKS):
@@ -46,22 +46,35 @@ def inspect(file: IO[bytes]) -> Literal["plain", "unsized", "other"]:
     after = file.read(8)
     is_chunk = re.match(rb"(?!RIFF)[ -~]{4}", after) and int.from_bytes(after[4:], "little") < size
     if len(after) == 8 and not (is_chunk or after.startswith((b"ID3", b"TAG", b"APET"))):
-        return "unsized"  # the recorder stopped before it updated the header, or files were joined
+        return "unsized"  # the recorder stopped before it updated the header
     return "plain" if codec in PLAIN_CODECS else "other"
 
 
-@contextmanager
-def open_track(file: IO[bytes]) -> Iterator[Track]:
-    """Open a WAV file that `inspect` finds plain."""
+def parts(file: IO[bytes]) -> list[IO[bytes]]:
+    """The WAV files that were joined to make this one, or else just this one."""
+    starts, size = [0], size_of(file)
+    while header := _HEADER.match(read_at(file, starts[-1], 12)):
+        end = starts[-1] + 8 + int.from_bytes(header[1], "little")
+        after = end if end <= size else starts[-1] + 12  # the size may be a placeholder
+        if (following := search(file, rb"RIFF....WAVE(fmt |JUNK|bext)", after)) is None:
+            break
+        starts.append(following)
+    if len(starts) == 1:
+        return [file]
+    return [window(file, *span) for span in pairwise([*starts, size])]
 
-    def blocks(sound: soundfile.SoundFile) -> Blocks:
+
+def open_track(file: IO[bytes], stack: ExitStack) -> Track | None:
+    """Open a WAV file that `inspect` finds plain, unless soundfile does not know its coding."""
+
+    def blocks() -> Blocks:
         dtype = "int16" if sound.subtype == "PCM_16" else "float32"  # NumPy converts faster
         while len(block := sound.read(BLOCK, dtype, always_2d=True)):
             yield sound.samplerate, block.T
 
     file.seek(0)
     try:
-        with soundfile.SoundFile(file, "r") as sound:
-            yield Track(sound.samplerate, sound.frames / sound.samplerate, blocks(sound))
-    except soundfile.LibsndfileError as error:
-        raise AudioError(f"its WAV header is damaged: {error.error_string}") from error
+        sound = stack.enter_context(soundfile.SoundFile(file, "r"))
+    except soundfile.LibsndfileError:
+        return None
+    return Track(sound.samplerate, sound.frames / sound.samplerate, blocks())

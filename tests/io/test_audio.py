@@ -3,70 +3,15 @@ import io
 import os
 import struct
 import threading
-from fractions import Fraction
 
-import av
 import numpy as np
 import pytest
 import soundfile
+from sounds import BEEPS, RATE, SECONDS, beeps, encode, onsets, wav_bytes
 
 from pyannote_bicseg import AudioError
 from pyannote_bicseg.io.audio import open_recording
-
-RATE = 16_000
-SECONDS = 6
-BEEPS = [1.0, 2.5, 5.0]
-
-
-def beeps(rate=RATE):
-    """Three tones of 0.3 s, whose onsets show whether a reader keeps times."""
-    time = np.arange(SECONDS * rate) / rate
-    sounding = sum((start <= time) & (time < start + 0.3) for start in BEEPS)
-    noise = np.random.default_rng(0).normal(0, 0.002, len(time))
-    return (0.4 * np.sin(2 * np.pi * 440 * time) * sounding + noise).astype(np.float32)
-
-
-def onsets(file):
-    samples = np.abs(open_recording(file).samples(RATE))
-    loud = np.flatnonzero(samples > 0.4 * samples.max()) / RATE
-    return list(loud[np.diff(loud, prepend=-1) > 0.1])
-
-
-def wav_bytes(samples=None, rate=RATE, **options):
-    buffer = io.BytesIO()
-    soundfile.write(
-        buffer, beeps(rate) if samples is None else samples, rate, **{"format": "WAV"} | options
-    )
-    return bytearray(buffer.getvalue())
-
-
-def encode(
-    path,
-    codec,
-    *,
-    rate=48_000,
-    layout="mono",
-    delay=0,
-    video=0,
-    lost=(0, 0),
-    samples=None,
-    **options,
-):
-    """Write the beeps `delay` seconds late, with `video` seconds of pictures, less `lost` ones."""
-    with av.open(str(path), "w", options=options) as container:
-        audio = container.add_stream(codec, rate, layout=layout)
-        if video:
-            pictures = container.add_stream("mpeg4", 5, width=16, height=16)
-        mono = beeps(rate) if samples is None else samples
-        frame = av.AudioFrame.from_ndarray(np.tile(mono, (audio.channels, 1)), "fltp", layout)
-        frame.rate, frame.time_base, frame.pts = rate, Fraction(1, rate), delay * rate
-        packets = audio.encode(frame) + audio.encode()
-        packets = [p for p in packets if not lost[0] < p.pts * p.time_base < lost[1]]
-        if video:
-            for _ in range(5 * video):
-                packets += pictures.encode(av.VideoFrame.from_ndarray(np.zeros((16, 16, 3), "u1")))
-        container.mux(sorted(packets, key=lambda packet: packet.pts * packet.time_base))
-    return path
+from pyannote_bicseg.io.paths import find_files
 
 
 @pytest.mark.parametrize(
@@ -136,6 +81,17 @@ def test_a_jump_in_a_broadcast_clock_is_closed(tmp_path):
     assert onsets(io.BytesIO(b"".join(parts)))[3] == pytest.approx(SECONDS + BEEPS[0], abs=0.1)
 
 
+def test_sound_that_starts_late_and_ends_before_the_pictures_is_whole(tmp_path):
+    path = encode(tmp_path / "a.mkv", "libopus", delay=15, video=40)
+    assert onsets(path) == pytest.approx(np.add(BEEPS, 15), abs=0.025)
+
+
+def test_times_hold_after_a_broadcast_dropout_through_which_the_pictures_go_on(tmp_path):
+    samples = np.tile(beeps(48_000), 4)
+    path = encode(tmp_path / "a.ts", "mp2", samples=samples, video=24, lost=(3, 18))
+    assert onsets(path) == pytest.approx([1, 2.5, *np.add(BEEPS, 18)], abs=0.05)
+
+
 def test_packets_that_were_never_sent_are_silence(tmp_path):
     path = encode(tmp_path / "a.webm", "libopus", lost=(3, 4.5), live="1")
     assert onsets(path) == pytest.approx(BEEPS, abs=0.01)
@@ -153,6 +109,59 @@ def test_joined_wav_files_are_read_to_the_end():
     samples = open_recording(io.BytesIO(2 * wav_bytes())).samples(RATE)
     np.testing.assert_allclose(samples[-SECONDS * RATE :], beeps(), atol=1e-4)
     assert len(samples) / RATE == pytest.approx(2 * SECONDS, abs=0.002)
+
+
+@pytest.mark.parametrize("sized", [True, False])
+def test_joined_wav_files_may_differ_in_rate_and_channels(sized):
+    parts = [wav_bytes(rate=44_100), wav_bytes(np.stack([beeps()] * 2, axis=1))]
+    for part in () if sized else parts:
+        part[4:8] = part[40:44] = b"\xff" * 4
+    assert onsets(io.BytesIO(b"".join(parts))) == pytest.approx(
+        BEEPS + [SECONDS + b for b in BEEPS], abs=0.005
+    )
+
+
+@pytest.mark.parametrize(
+    ("codec", "rate", "layout"),
+    [("ac3", 48_000, "5.1"), ("adpcm_ms", 96_000, "mono"), ("pcm_s64le", RATE, "stereo")],
+)
+def test_extensible_wav_that_soundfile_cannot_read(tmp_path, codec, rate, layout):
+    path = encode(tmp_path / "a.wav", codec, rate=rate, layout=layout)
+    assert path.read_bytes()[20:22] == b"\xfe\xff"
+    assert onsets(path) == pytest.approx(BEEPS, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "subtype", "rate"),
+    [
+        ("a.ul", "ULAW", 8_000),
+        ("a.ULAW", "ULAW", 8_000),
+        ("a.al", "ALAW", 8_000),
+        ("a.gsm", "GSM610", 8_000),
+        ("a.sln", "PCM_16", 8_000),
+        ("a.sln16", "PCM_16", 16_000),
+    ],
+)
+def test_a_raw_telephone_file_is_read_by_its_suffix_unless_it_has_a_header(
+    tmp_path, name, subtype, rate
+):
+    for content in wav_bytes(rate=rate, format="RAW", subtype=subtype), wav_bytes(format="AU"):
+        (tmp_path / name).write_bytes(content)
+        (path,) = find_files(tmp_path)
+        first, *_, last = onsets(path)  # GSM makes a tone waver
+        assert [first, last] == pytest.approx(BEEPS[::2], abs=0.02)
+
+
+def test_raw_samples_of_no_known_rate_are_refused(tmp_path):
+    (tmp_path / "a.sw").write_bytes(wav_bytes(format="RAW", subtype="PCM_16"))
+    with pytest.raises(AudioError, match="no header to give its sample rate"):
+        onsets(tmp_path / "a.sw")
+
+
+def test_the_pauses_that_amr_leaves_out_are_silence():
+    speech, pause = b"\x04" + bytes(range(12)), b"\x7c"
+    content = b"#!AMR\n" + 50 * speech + 100 * pause + 50 * speech + 100 * pause
+    assert len(open_recording(io.BytesIO(content)).samples(RATE)) == 6 * RATE
 
 
 def test_rate_and_channels_may_change_midway(tmp_path):
@@ -281,7 +290,7 @@ def test_no_name_or_playlist_opens_the_network(tmp_path):
 def test_no_channel_layout_cancels_the_sound(gains):
     file = {"waveform": np.outer(gains, beeps()), "sample_rate": RATE}
     samples = open_recording(file).samples(RATE)
-    np.testing.assert_allclose(np.abs(samples), np.mean(np.abs(gains)) * np.abs(beeps()), 1e-5)
+    np.testing.assert_allclose(np.abs(samples), np.max(np.abs(gains)) * np.abs(beeps()), 1e-5)
 
 
 def test_a_dc_offset_is_removed():
