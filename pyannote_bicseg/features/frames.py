@@ -1,6 +1,6 @@
 """Frames: how they map to seconds, and how a stream is cut so that block sizes never matter."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -16,7 +16,7 @@ class AudioSource(Protocol):
     @property
     def duration(self) -> float: ...
 
-    def blocks(self, sample_rate: int, /) -> Iterable[Floats]: ...
+    def channel_blocks(self, sample_rate: int, /) -> Iterable[Floats]: ...
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,12 @@ def halved(edges: Ints, pieces: int, shortest: int) -> Ints:
     return edges
 
 
-def chunks(blocks: Iterable[Floats], size: int, margin: int) -> Iterator[tuple[Floats, int, int]]:
+def chunks(
+    blocks: Iterable[Floats],
+    size: int,
+    margin: int,
+    join: Callable[[list[Floats]], Floats] = np.concatenate,
+) -> Iterator[tuple[Floats, int, int]]:
     """Recut a stream along its first axis into chunks of `size` rows, with context.
 
     Yields `(rows, start, stop)`: `rows[start:stop]` is the chunk, and up to `margin` rows of
@@ -69,12 +74,12 @@ def chunks(blocks: Iterable[Floats], size: int, margin: int) -> Iterator[tuple[F
         pending.append(block)
         held += len(block)
         while held >= start + size + margin:
-            rows = pending[0] if len(pending) == 1 else np.concatenate(pending)
+            rows = pending[0] if len(pending) == 1 else join(pending)
             yield rows[: start + size + margin], start, start + size
             dropped = max(start + size - margin, 0)
             pending, held, start = [rows[dropped:]], held - dropped, start + size - dropped
     if held > start:
-        rows = np.concatenate(pending)
+        rows = join(pending)
         for first in range(start, held, size):
             dropped = max(first - margin, 0)
             stop = min(first + size, held)

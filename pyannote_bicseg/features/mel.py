@@ -8,7 +8,7 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
-from pyannote_bicseg.arrays import Floats
+from pyannote_bicseg.arrays import Floats, as_channels, distinct_channels
 from pyannote_bicseg.features.frames import chunks
 
 FRAMES_PER_BLOCK = 256  # their samples and spectra then stay in cache
@@ -52,19 +52,42 @@ class MelSpectrogram:
         return np.asarray(weights / weights.sum(axis=0), np.float32)
 
     def stream(self, blocks: Iterable[Floats]) -> Iterator[Floats]:
-        """Yield (frame, band) arrays for a stream of mono float32 sample blocks."""
+        """Yield (frame, band) arrays for float32 blocks, mono or (channel, time).
+
+        Channels are averaged in power, in which none can cancel another.
+        """
+        for power in self.channel_stream(blocks):
+            is_one = len(power) == 1 or not power.strides[0]
+            yield power[0] if is_one else power.mean(axis=0)
+
+    def channel_stream(self, blocks: Iterable[Floats]) -> Iterator[Floats]:
+        """Yield (channel, frame, band) arrays. Identical channels are read-only views of one."""
         lead = max(self.window - self.hop, 0) // 2
-        for samples, start, stop in chunks(blocks, FRAMES_PER_BLOCK * self.hop, self.window):
+        columns = (np.atleast_2d(block).T for block in blocks)
+        for rows, start, stop in chunks(columns, FRAMES_PER_BLOCK * self.hop, self.window, _join):
             count = -((start - stop) // self.hop)
             first = start - lead
             last = first + (count - 1) * self.hop + self.window
-            samples, missing = samples[max(first, 0) : last], (-first, last - len(samples))
-            if max(missing) > 0:
-                samples = np.pad(samples, np.maximum(missing, 0), mode="reflect")
-            frames = sliding_window_view(samples, self.window)[:: self.hop] * self.taper
-            power = np.abs(scipy.fft.rfft(frames, self.fft_size, overwrite_x=True))
-            yield np.square(power, out=power) @ self.filters
+            channels = distinct_channels(rows[max(first, 0) : last].T)
+            missing = max(-first, 0), max(last - len(rows), 0)
+            if any(missing):
+                channels = np.pad(channels, [(0, 0), missing], mode="reflect")
+            yield as_channels(np.array([self._power(row) for row in channels]), rows.shape[1])
+
+    def _power(self, samples: Floats) -> Floats:
+        frames = sliding_window_view(samples, self.window)[:: self.hop] * self.taper
+        power = np.abs(scipy.fft.rfft(frames, self.fft_size, overwrite_x=True))
+        return np.asarray(np.square(power, out=power) @ self.filters)
 
     def __call__(self, samples: Floats) -> Floats:
         """The (frame, band) array of a whole signal."""
         return np.concatenate([np.empty((0, self.bands), np.float32), *self.stream([samples])])
+
+
+def _join(blocks: list[Floats]) -> Floats:
+    """Join (time, channel) blocks. Fewer channels, as in joined files, are repeated."""
+    count = max(block.shape[1] for block in blocks)
+    parts = [distinct_channels(block.T) for block in blocks]
+    width = count if any(len(part) > 1 for part in parts) else 1
+    parts = [part if len(part) == width else part[np.arange(width) % len(part)] for part in parts]
+    return as_channels(np.concatenate(parts, axis=1), count).T

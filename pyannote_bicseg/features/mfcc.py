@@ -44,7 +44,7 @@ class MfccSettings(Settings):
 
 
 def mfcc(blocks: Iterable[Floats], settings: MfccSettings) -> tuple[Floats, Floats]:
-    """The (frame, dimension) features of a stream of samples, and each frame's level in dB."""
+    """The (frame, dimension) features of sample blocks, and each frame's level in dB."""
     frames = [np.empty((0, settings.cepstra), np.float32)]
     levels = [np.empty(0, np.float32)]
     ones = np.ones(settings.bands, np.float32)

@@ -35,7 +35,7 @@ class LearnedPhones(PhoneMethod):
 
     def analyse(self, recording: Recording) -> PhoneFeatures:
         weights = self.arrays or model.shipped_weights()
-        return decoding.analyse(recording.blocks(model.MEL.sample_rate), weights)
+        return decoding.analyse(recording.channel_blocks(model.MEL.sample_rate), weights)
 
     def segment(self, features: PhoneFeatures, duration: float) -> Phones:
         return decoding.segment(features, duration, self.settings)

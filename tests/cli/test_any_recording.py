@@ -63,6 +63,30 @@ def test_level_and_offset_do_not_matter(gain, offset):
     assert differences(results(AUDIO, segments), file, segments) == []
 
 
+@pytest.mark.parametrize("layout", ["spaced", "inverted", "one_each"])
+def test_no_channel_cancels_or_hides_another(layout):
+    speech = open_recording(AUDIO).samples(16_000)
+    truth = read_labels(AUDIO.with_suffix(".rttm"))["demo"].annotation
+    own = np.zeros(len(speech), bool)
+    for start, end in truth.label_timeline(truth.labels()[0]):
+        own[round(start * 16_000) : round(end * 16_000)] = True
+    channels = {
+        "spaced": [speech, np.pad(speech, (8, 0))[:-8]],
+        "inverted": [speech, -speech],
+        "one_each": [speech * own, speech * ~own],
+    }
+    file, segments = {"waveform": channels[layout], "sample_rate": 16_000}, truth.get_timeline()
+    assert differences(results(AUDIO, segments), file, segments) == []
+
+
+def test_a_speaker_on_each_audio_track_of_a_video(inputs):
+    turns = SpeakerDiarization()(inputs / "reported" / "two_tracks.mp4")
+    assert len(turns.labels()) == 2
+    assert (
+        DiarizationErrorRate(collar=0.5)(SpeakerDiarization()(inputs / "clean.flac"), turns) < 0.05
+    )
+
+
 @pytest.mark.parametrize("name", ["silence.flac", "hiss.flac", "no_samples.wav"])
 def test_no_speech_gives_no_speakers_and_no_boundaries(inputs, name):
     turns, pieces, clusters, phones = results(inputs / "edges" / name, Timeline([Segment(0, 2)]))

@@ -21,6 +21,25 @@ def test_mel_equals_its_naive_twin_whatever_the_blocks(window, hop, blocks):
     np.testing.assert_allclose(power, naive_mel(mel, samples), rtol=1e-3)
 
 
+@pytest.mark.parametrize("blocks", [1, 37])
+def test_channels_are_averaged_in_power_whatever_the_blocks(blocks):
+    mel = MelSpectrogram(16_000, 400, 160, bands=32)
+    one, other = np.random.default_rng(0).normal(size=(2, 170_003)).astype(np.float32)
+    other[:100_000] = one[:100_000]
+    cut = np.array_split(np.stack([one, other]), blocks, axis=1)
+    np.testing.assert_array_equal(np.vstack(list(mel.stream(cut))), (mel(one) + mel(other)) / 2)
+    np.testing.assert_array_equal(np.hstack(list(mel.channel_stream(cut))), [mel(one), mel(other)])
+    np.testing.assert_array_equal(mel(np.stack([one, -one])), mel(one))
+
+
+def test_a_recording_may_go_from_mono_to_stereo():
+    mel = MelSpectrogram(16_000, 400, 160, bands=32)
+    stereo = np.random.default_rng(0).normal(size=(2, 90_000)).astype(np.float32)
+    stereo[1, :50_000] = stereo[0, :50_000]
+    power = np.vstack(list(mel.stream([stereo[:1, :50_000], stereo[:, 50_000:]])))
+    np.testing.assert_array_equal(power, mel(stereo))
+
+
 def test_a_tone_lands_in_its_band():
     mel = MelSpectrogram(16_000, 512, 320, bands=64)
     centres = np.fft.rfftfreq(512, 1 / 16_000) @ mel.filters

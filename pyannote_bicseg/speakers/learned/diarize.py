@@ -25,7 +25,7 @@ from pyannote_bicseg.speakers.turns import NOBODY, SpeakerActivity, bridged, eve
 def analyse(audio: AudioSource, model: SpeakerModel, settings: SpeakerSettings) -> SpeakerFeatures:
     """1. Listen: the only step that reads the audio, so that tuning need run it only once."""
     mel = model.front_end.mel
-    outputs = model.run(audio.blocks(mel.sample_rate))
+    outputs = model.run(audio.channel_blocks(mel.sample_rate))
     speech = detect_speech(outputs.speech, settings.speech_threshold, model.calibration.activity)
     return SpeakerFeatures(outputs, speech, FrameGrid(mel.hop / mel.sample_rate, audio.duration))
 

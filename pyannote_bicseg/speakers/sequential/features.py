@@ -51,7 +51,7 @@ class CepstralFeatures:
 
 
 def analyse(audio: AudioSource, settings: CepstralSettings) -> CepstralFeatures:
-    frames, levels = mfcc(audio.blocks(settings.sample_rate), settings)
+    frames, levels = mfcc(audio.channel_blocks(settings.sample_rate), settings)
     grid = FrameGrid(settings.spectrogram.hop / settings.sample_rate, audio.duration)
     loud = loud_frames(levels, grid.step, settings)
     usable = loud if settings.skip_pauses else np.full_like(loud, loud.any())
