@@ -1,77 +1,153 @@
-"""The output folder: which jobs it still needs, and what may be replaced in it."""
+"""The one rule for outputs.
+
+Without `overwrite`, a run replaces only its own unedited result for the same recordings, pipeline,
+track and channel. It never deletes one.
+"""
 
 import errno
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
-from pyannote_bicseg.batch.jobs import Job, Outcome
-from pyannote_bicseg.batch.ledger import Entry, Ledger, ProtectedError, State, digest
+from pyannote_bicseg.batch.jobs import Job
+from pyannote_bicseg.batch.ledger import Entry, Ledger, digest
+from pyannote_bicseg.batch.sources import Source, identify
 from pyannote_bicseg.errors import BicsegError
 from pyannote_bicseg.io.labels import format_labels
+from pyannote_bicseg.io.paths import write_atomically
+
+
+class UnwrittenError(BicsegError):
+    """An output's place is taken by a file that is not ours to replace, or cannot be written."""
+
+
+class Found(NamedTuple):
+    """A file in an output's place, and the entry that made it or that it was edited from."""
+
+    content: bytes
+    entry: Entry | None
+    is_edited: bool
 
 
 class OutputFolder:
-    """`outputs` names each recording's file, and `settings` spells all that the jobs share."""
+    """Outputs are named from `path`. `run` says what the entries of all of them share."""
 
-    def __init__(
-        self, path: Path, outputs: dict[Path, str], settings: str, overwrite: bool
-    ) -> None:
-        self._path, self._outputs = path, outputs
-        self._settings, self._overwrite = settings, overwrite
+    def __init__(self, path: Path, run: Entry, overwrite: bool) -> None:
+        self.path, self._run, self._overwrite = path, run, overwrite
         self._ledger = Ledger(path)
-        self._entries: dict[Job, Entry] = {}
 
-    def settle(self, job: Job) -> Outcome | None:
-        """The outcome of a job that need not or may not be run."""
-        recipe: list[object] = [self._settings, job.uri, job.channel]
-        for key, labels in job.labels.items():
-            recipe += [key, None if labels is None else format_labels(labels, "csv")]
-        with suppress(OSError):  # the job itself will say what is wrong
-            audio = job.audio.stat()
-            recipe += [audio.st_size, audio.st_mtime_ns]
-        name = self._outputs[job.audio]
-        self._entries[job] = self._ledger.entry(name, job.audio, digest(repr(recipe).encode()))
+    def is_done(self, name: str, jobs: Sequence[Job]) -> tuple[bool, str]:
+        """Whether an output is up to date, and a note. Raises if it is not, and may not be made."""
+        with self._writing(name):
+            if (found := self._find(name)) is None:
+                return False, ""
+            known = {s.path: s for s in found.entry.sources} if found.entry else {}
+            sources = [identify(job.audio, job.piped, known) for job in jobs]
+            wanted = self._entry(jobs, sources)
+            if not _is_current(found.entry, wanted) or (found.is_edited and self._overwrite):
+                self._require_replaceable(name, found, wanted)
+                return False, ""
+        if found.is_edited:
+            return True, f"{self.path / name}: kept, with your changes"
+        if found.entry != wanted:  # the audio has moved, or was touched
+            with suppress(OSError), self._ledger.lock:
+                self._ledger.record(name, wanted, found.content)
+        return True, ""
+
+    def write(
+        self, name: str, jobs: Sequence[Job], sources: Sequence[Source], text: str
+    ) -> tuple[bool, Path | None]:
+        """Write an output whole or not at all. Return whether it replaced one, and any copy."""
+        entry, content, copy = self._entry(jobs, sources), text.encode(), None
+        with self._writing(name), self._ledger.lock:
+            if (found := self._find(name)) is not None:  # perhaps only since the job began
+                self._require_replaceable(name, found, entry)
+                if (
+                    found.content != content
+                    and not self._overwrite
+                    and _audio_is_gone(found, entry)
+                ):
+                    copy = self._keep_copy(name, found.content)
+            self._ledger.record(name, entry, content)
+            write_atomically(self.path / name, content)
+        return found is not None, copy
+
+    def _entry(self, jobs: Sequence[Job], sources: Sequence[Source]) -> Entry:
+        recipe: list[object] = [self._run.recipe]
+        for job in jobs:
+            recipe.append(job.uri)
+            for key, labels in job.labels.items():
+                recipe += [key, None if labels is None else format_labels(labels, "csv")]
+        return self._run._replace(recipe=digest(repr(recipe).encode()), sources=tuple(sources))
+
+    def _find(self, name: str) -> Found | None:
         try:
-            state = self._state(job)
-        except (ProtectedError, OSError) as error:
-            return self._unwritten(job, error)
-        if state in ("absent", "stale"):
+            content = (self.path / name).read_bytes()
+        except FileNotFoundError:
             return None
-        note = f"{self._path / name}: kept, with your changes" if state == "corrected" else ""
-        return Outcome(job.audio, "skipped", self._path / name, message=note)
+        history = self._ledger.history(name)  # read second, since another run writes it first
+        if entry := history.get(digest(content)):
+            return Found(content, entry, False)
+        return Found(content, next(reversed(history.values()), None), True)
 
-    def store(self, job: Job, outcome: Outcome) -> Outcome:
-        """Write a job's result. If it failed, remove our older one, which would pass for it."""
-        output = self._path / self._outputs[job.audio]
-        if outcome.status == "failed":
-            with suppress(ProtectedError, OSError):
-                if self._ledger.state(self._entries[job]) == "stale" and job.audio.exists():
-                    output.unlink()
-            return outcome
+    def _require_replaceable(self, name: str, found: Found, wanted: Entry) -> None:
+        if not self._overwrite and (reason := _reason_to_keep(found, wanted)):
+            raise UnwrittenError(
+                f"kept {self.path / name}, since {reason}; --overwrite replaces it"
+            )
+
+    def _keep_copy(self, name: str, content: bytes) -> Path:
+        copies = (self.path / f"{name}.~{number}~" for number in count(1))
+        copy = next(path for path in copies if not path.exists())
+        write_atomically(copy, content)
+        return copy
+
+    @contextmanager
+    def _writing(self, name: str) -> Iterator[None]:
         try:
-            if self._state(job) == "corrected":  # while the job ran
-                raise ProtectedError("it has been changed since we wrote it")
-            self._ledger.write(self._entries[job], outcome.text)
-        except (ProtectedError, OSError) as error:
-            return self._unwritten(job, error)
-        return replace(outcome, output=output, text="")
+            yield
+        except OSError as error:
+            message = f"cannot write {self.path / name}: {error.strerror}"
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):  # which would fail every other too
+                advice = "Make room, and the same command will do the rest"
+                raise BicsegError(f"{message}. {advice}") from error
+            raise UnwrittenError(message) from error
 
-    def _state(self, job: Job) -> State:
-        try:
-            state = self._ledger.state(self._entries[job])
-        except ProtectedError:
-            if not self._overwrite:
-                raise
-            return "stale"
-        return "stale" if self._overwrite and state == "corrected" else state
 
-    def _unwritten(self, job: Job, error: ProtectedError | OSError) -> Outcome:
-        output = self._path / self._outputs[job.audio]
-        if isinstance(error, ProtectedError):
-            message = f"kept {output}, since {error}; --overwrite replaces it"
-        else:
-            message = f"cannot write {output}: {error.strerror}"
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise BicsegError(f"{message}. Make room, and the same command will do the rest")
-        return Outcome(job.audio, "failed", message=f"{job.audio}: {message}")
+def _is_current(entry: Entry | None, wanted: Entry) -> bool:
+    return (
+        entry is not None
+        and entry._replace(sources=()) == wanted._replace(sources=())
+        and all(source.content for source in wanted.sources)
+        and [source.content for source in entry.sources] == [s.content for s in wanted.sources]
+    )
+
+
+def _reason_to_keep(found: Found, wanted: Entry) -> str | None:
+    if (entry := found.entry) is None:
+        return "we did not write it"
+    if found.is_edited:
+        return "it has been changed since we wrote it"
+    if entry.pipeline is None:
+        return "it is from an earlier release, which did not record the pipeline that made it"
+    if entry.pipeline != wanted.pipeline:
+        return f"it holds the result of {entry.pipeline.rpartition('.')[2]}"
+    paths, contents = ({source[i] for source in wanted.sources} - {""} for i in (0, 1))
+    for source in entry.sources:
+        if source.path not in paths and source.content not in contents:
+            return f"it holds the result for {source.path or 'other audio from a pipe'}"
+    for part, held, asked in (
+        ("track", entry.track, wanted.track),
+        ("channel", entry.channel, wanted.channel),
+    ):
+        if held != asked:
+            return f"it holds the result for {f'all {part}s' if held is None else f'{part} {held}'}"
+    return None
+
+
+def _audio_is_gone(found: Found, wanted: Entry) -> bool:
+    """Whether a result can never be made again, as when a recorder uses one name every day."""
+    held = {source.content for source in found.entry.sources} if found.entry else set()
+    return bool(held - {source.content for source in wanted.sources})

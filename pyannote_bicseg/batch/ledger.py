@@ -4,78 +4,82 @@ import hashlib
 import json
 import os
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from pyannote_bicseg.errors import BicsegError
-from pyannote_bicseg.io.paths import write_atomically
+from filelock import FileLock
 
-LEDGER = ".bicseg-ledger-1.jsonl"  # the number is the format's version
+from pyannote_bicseg.batch.sources import Source
 
-State = Literal["absent", "current", "stale", "corrected"]
+LEDGER = ".bicseg-ledger-2.jsonl"  # the number is the format's version
+FIRST_LEDGER = ".bicseg-ledger-1.jsonl"  # its lines are [output, audio, recipe, digest]
+LOCK = ".bicseg-ledger.lock"
 
 
 class Entry(NamedTuple):
     """How one output came about."""
 
-    output: str  # relative to the folder, as `audio` is, so that the two can move together
-    audio: str
-    recipe: str  # a digest of all that decides the content
-
-
-class ProtectedError(BicsegError):
-    """An output's place is taken by a file that is not ours to replace."""
+    pipeline: str | None  # None if version 1 recorded it, which says no more than that it is ours
+    track: int | None = None
+    channel: int | None = None
+    recipe: str = ""  # a digest of all else that decides the content, but for the audio
+    sources: tuple[Source, ...] = ()
 
 
 class Ledger:
-    """An entry is appended before its file is written, so a kill leaves no file unaccounted for."""
+    """An entry is appended before its file is written, so a kill leaves no file unaccounted for.
+
+    Runs may share a folder. Each holds `lock` from checking an output until it has written it.
+    """
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self.folder = folder.resolve()
-        self._written: dict[str, list[tuple[Entry, str]]] = defaultdict(list)
-        path = self.folder / LEDGER
-        for line in path.read_bytes().splitlines() if path.exists() else ():
-            try:
-                *entry, written = json.loads(line)
-                self._written[entry[0]].append((Entry(*entry), written))
-            except (ValueError, TypeError, IndexError):
-                continue  # cut short by a kill or a full disk, so its file was never written
+        self._folder = folder.resolve()
+        self.lock = FileLock(self._folder / LOCK)
+        self._written: dict[str, dict[str, Entry]] = defaultdict(dict)  # by output, then digest
+        self._read_up_to = 0
+        for line in self._unread(FIRST_LEDGER).splitlines():
+            with suppress(ValueError, TypeError):
+                output, _, _, written = json.loads(line)
+                self._written[output][written] = Entry(None)
 
-    def entry(self, output: str, audio: Path, recipe: str) -> Entry:
-        """The entry for an output that is to be made from `audio`."""
-        source = audio.resolve()
-        same_drive = source.anchor == self.folder.anchor
-        relative = os.path.relpath(source, self.folder) if same_drive else str(source)
-        return Entry(output, relative, recipe)
+    def history(self, output: str) -> dict[str, Entry]:
+        """The digests of all that was written to `output`, the latest last, with their entries."""
+        unread = self._unread(LEDGER)
+        for line in unread.splitlines():
+            # A line that a kill or a full disk cut short stands for a file that was never written.
+            with suppress(ValueError, TypeError, KeyError):
+                fields = json.loads(line)
+                history, written = self._written[fields.pop("output")], fields.pop("written")
+                sources = tuple(self._absolute(Source(*row)) for row in fields.pop("sources"))
+                entry = Entry(**fields, sources=sources)
+                history.pop(written, None)
+                history[written] = entry
+        self._read_up_to += unread.rfind(b"\n") + 1  # another run may be amid the last line
+        return self._written[output]
 
-    def state(self, wanted: Entry) -> State:
-        """How the file on disk stands to the one that is wanted. Raises if it is not ours."""
-        try:
-            found = digest((self.folder / wanted.output).read_bytes())
-        except FileNotFoundError:
-            return "absent"
-        history = self._written.get(wanted.output, [])
-        origins = [entry for entry, written in history if written == found]
-        if wanted in origins:
-            return "current"
-        if not history:
-            raise ProtectedError("we did not write it")
-        if not origins:
-            if history[-1][0] == wanted:
-                return "corrected"
-            raise ProtectedError("it has been changed since we wrote it")
-        other = self.folder / origins[-1].audio
-        if origins[-1].audio != wanted.audio and other.exists():
-            raise ProtectedError(f"it holds the result for {other.resolve()}")
-        return "stale"
+    def record(self, output: str, entry: Entry, content: bytes) -> None:
+        """Note that `output` is about to hold `content`."""
+        fields = {"output": output, "written": digest(content), **entry._asdict()}
+        fields["sources"] = [self._relative(source) for source in entry.sources]
+        with (self._folder / LEDGER).open("a") as ledger:
+            ledger.write(f"\n{json.dumps(fields)}\n")
 
-    def write(self, entry: Entry, text: str) -> None:
-        """Record an output, then write it whole or not at all."""
-        content = text.encode()
-        with (self.folder / LEDGER).open("a") as ledger:
-            ledger.write("\n" + json.dumps([*entry, digest(content)]))
-        write_atomically(self.folder / entry.output, content)
+    def _unread(self, name: str) -> bytes:
+        with suppress(FileNotFoundError), (self._folder / name).open("rb") as file:
+            file.seek(self._read_up_to)
+            return file.read()
+        return b""
+
+    def _relative(self, source: Source) -> Source:
+        """Paths are stored from the folder, so that the two can move together."""
+        if Path(source.path).anchor != self._folder.anchor:
+            return source
+        return source._replace(path=os.path.relpath(source.path, self._folder))
+
+    def _absolute(self, source: Source) -> Source:
+        return source._replace(path=source.path and os.path.normpath(self._folder / source.path))
 
 
 def digest(content: bytes) -> str:

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import (
@@ -44,6 +45,7 @@ def spread(
             try:
                 result = work(job)
             except Exception as error:
+                traceback.clear_frames(error.__traceback__)  # or they would outlive the run
                 result = error
             yield job, result
 

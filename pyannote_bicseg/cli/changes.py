@@ -13,6 +13,6 @@ from pyannote_bicseg.cli import corpus
 def command(**options: Any) -> None:
     """Cut recordings where the speaker changes.
 
-    AUDIO is any number of audio or video files, and folders of them.
+    AUDIO is any number of audio or video files and folders, or - for standard input.
     """
     corpus.run("changes", **options)

@@ -16,6 +16,6 @@ from pyannote_bicseg.cli.options import EXISTING
 def command(**options: Any) -> None:
     """Label given segments by speaker.
 
-    AUDIO is any number of audio or video files, and folders of them.
+    AUDIO is any number of audio or video files and folders, or - for standard input.
     """
     corpus.run("clustering", **options)

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,12 +11,12 @@ import click
 
 from pyannote_bicseg.cli.options import (
     EXISTING,
-    FOLDER,
     build_pipeline,
     no_garbage_collection,
     pipeline_options,
     together,
 )
+from pyannote_bicseg.errors import SettingError
 
 if TYPE_CHECKING:
     from pyannote_bicseg.batch import Outcome
@@ -32,8 +33,17 @@ corpus_options = together(
         type=click.Choice(FORMAT_NAMES, case_sensitive=False),
         help="The labels' format.  [default: rttm for speakers, textgrid for phones]",
     ),
-    click.option("--into", type=FOLDER, help="Write a file for each recording in this folder."),
-    click.option("--overwrite", is_flag=True, help="Replace files that are not ours, or edited."),
+    click.option(
+        "-o", "--output", metavar="FILE", help="Write one file, in the format of its suffix."
+    ),
+    click.option("--into", metavar="DIR", help="Write a file for each recording in this folder."),
+    click.option("--overwrite", is_flag=True, help="Replace files that are not this run's own."),
+    click.option(
+        "--track",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Read only this audio track, from 0.",
+    ),
     click.option(
         "--channel", type=click.IntRange(min=0), metavar="N", help="Read only this channel, from 0."
     ),
@@ -60,6 +70,7 @@ def run(name: str, audio: tuple[str, ...], **options: Any) -> None:
     labels: dict[str, Path] = {
         key: path for key in ("segments", "speech") if (path := options.pop(key, None))
     }
+    _refuse_clashing_counts(options)
     with no_garbage_collection():
         from tqdm import tqdm
 
@@ -84,9 +95,27 @@ def run(name: str, audio: tuple[str, ...], **options: Any) -> None:
 
         outcomes = run_corpus(pipeline, audio, labels=labels, report=report, **options)
 
-    counts: Counter[str] = Counter(outcome.status for outcome in outcomes)
-    if len(outcomes) > 1 or counts["skipped"]:
-        summary = "{done} done, {skipped} already done, {failed} failed".format_map(counts)
-        click.echo(summary, err=True)
-    if counts["failed"]:
+    for line in _summary(outcomes):
+        click.echo(line, err=True)
+    if any(outcome.status == "failed" for outcome in outcomes):
         sys.exit(1)
+
+
+def _refuse_clashing_counts(options: dict[str, Any]) -> None:
+    exactly, fewest, most = (options.get(f"{kind}_speakers") for kind in ("num", "min", "max"))
+    if exactly and not (fewest or 1) <= exactly <= (most or exactly):
+        raise SettingError(
+            f"--num-speakers {exactly} is outside the limits given: leave one of them out"
+        )
+
+
+def _summary(outcomes: list["Outcome"]) -> Iterator[str]:
+    for copy in dict.fromkeys(outcome.copy for outcome in outcomes if outcome.copy):
+        yield f"{copy}: keeps the earlier result, since the audio has changed"
+    counts: Counter[str] = Counter(outcome.status for outcome in outcomes)
+    replaced = len({outcome.output for outcome in outcomes if outcome.replaced})
+    if len(outcomes) > 1 or counts["skipped"] or replaced:
+        summary = "{done} done, {skipped} already done, {failed} failed".format_map(counts)
+        yield summary + f"; replaced {replaced} earlier result{'s' * (replaced > 1)}" * bool(
+            replaced
+        )

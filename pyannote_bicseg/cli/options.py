@@ -72,6 +72,8 @@ def build_pipeline(
             changes[key.strip().replace("-", "_")] = yaml.safe_load(value)
         except (ValueError, yaml.YAMLError):
             raise SettingError(f"--set takes NAME=VALUE, not {setting!r}") from None
+    if len(changes) < len(settings):
+        raise SettingError("--set names one setting twice: give each once")
     kind = registry.load("pipelines", name)
     if not issubclass(kind, Pipeline):
         raise SettingError(f"{name} has no settings to change or save: it is not our Pipeline")

@@ -12,6 +12,6 @@ from pyannote_bicseg.cli import corpus
 def command(**options: Any) -> None:
     """Find phone boundaries, with no transcript.
 
-    AUDIO is any number of audio or video files, and folders of them.
+    AUDIO is any number of audio or video files and folders, or - for standard input.
     """
     corpus.run("phones", **options)

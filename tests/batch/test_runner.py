@@ -104,11 +104,15 @@ def test_a_later_run_never_takes_another_recordings_output(corpus, out):
     assert contents(out) == before
 
 
-def test_an_old_result_does_not_pass_for_a_recording_that_now_fails(corpus, out):
+def test_an_old_result_stays_and_is_named_if_its_recording_now_fails(corpus, out):
     statuses(corpus, out)
+    before = contents(out)
     (corpus / "a.wav").write_text("<html>")
-    assert statuses(corpus, out) == "skipped failed skipped"
-    assert "a.wav.rttm" not in contents(out)
+    for overwrite in False, True:
+        _, outcome, _ = run_corpus(SpeakerDiarization(), corpus, into=out, overwrite=overwrite)
+        assert outcome.status == "failed"
+        assert outcome.message.endswith("a.wav.rttm is from an earlier run")
+    assert contents(out) == before
 
 
 def test_a_full_disk_stops_the_run_and_the_next_finishes_it(corpus, out, monkeypatch):
@@ -123,8 +127,8 @@ def test_a_full_disk_stops_the_run_and_the_next_finishes_it(corpus, out, monkeyp
         )
     monkeypatch.undo()
     assert contents(out).keys() == {"a.flac.rttm"}
-    with next(out.glob(".*ledger*")).open("a") as ledger:
-        ledger.write('\n["a.wav.rt')
+    with next(out.glob(".*ledger*.jsonl")).open("a") as ledger:
+        ledger.write('\n{"output": "a.wav.rt')
     assert statuses(corpus, out) == "skipped done done"
     assert statuses(corpus, out) == "skipped skipped skipped"
 

@@ -34,8 +34,8 @@ def _talk(tmp_path, monkeypatch, speech):
     soundfile.write("talk.wav", speech, 16_000)
 
 
-def run(*arguments, status=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+def run(*arguments, status=0, input=None):
+    result = CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
 
@@ -155,11 +155,81 @@ def test_a_name_that_is_not_utf8():
         (["--config", ".", "--method", "sequential"], "--config already names"),
         (["--min-speakers", 3, "--max-speakers", 2], "speakers"),
         (["other.wav", "--format", "textgrid"], "--into"),
+        (["other.wav", "-o", "x.TextGrid"], "--into"),
+        (["--channel", 0, "--channel", 1], "--channel is given 2 times"),
+        (["-o", "a.rttm", "--output=b.rttm"], "--output is given 2 times"),
+        (["--set", "a=1", "--set", "a=2"], "one setting twice"),
+        (["--into", "x.RTTM"], "type -o x.RTTM"),
+        (["--into", "talk.wav"], "type -o talk.wav"),
+        (["-o", "."], "type --into ."),
+        (["-o", "turns"], "end it in one of .rttm"),
+        (["-o", "x.rttm", "--format", "csv"], "leave out --format"),
+        (["-o", "x.rttm", "--into", "out"], "not both"),
+        (["--overwrite"], "--overwrite needs"),
+        (["--jobs", 2, "--scheduler", "unused"], "leave out --jobs"),
+        (["--num-speakers", 3, "--max-speakers", 2], "outside the limits"),
     ],
 )
 def test_a_wrong_call_is_one_line_and_status_2(arguments, cause):
     (line,) = run("diarize", "talk.wav", *arguments, status=2).output.splitlines()
     assert cause in line
+    assert [path.name for path in Path().iterdir()] == ["talk.wav"]
+
+
+@pytest.mark.parametrize("format", FORMAT_NAMES)
+def test_an_output_file_takes_its_format_from_its_suffix(format):
+    name = "talk" + FORMATS[format].suffix
+    run("diarize", "talk.wav", "--format", format, "--into", "each")
+    assert run("diarize", "talk.wav", "-o", f"one/{name}").output == ""
+    assert Path("one", name).read_bytes() == Path("each", name).read_bytes()
+
+
+def test_an_output_file_is_replaced_only_if_all_that_it_holds_is_made_again(speech):
+    soundfile.write("other.wav", speech[:80_000], 16_000)
+    both, path = ("diarize", "talk.wav", "other.wav"), Path("all.csv")
+    run(*both, "-o", path)
+    assert path.read_bytes() == run(*both, "--format", "csv").stdout_bytes
+    assert "2 already done" in run(*both, "-o", path).stderr
+    assert "replaced 1 earlier result" in run(*both, "-o", path, "--num-speakers", 1).stderr
+    before = path.read_bytes()
+    assert "other.wav; --overwrite" in run("diarize", "talk.wav", "-o", path, status=1).stderr
+    Path("other.wav").write_text("<html>")
+    assert "other.wav; --overwrite" in run(*both, "-o", path, status=1).stderr
+    assert path.read_bytes() == before
+    run(*both, "-o", path, "--overwrite", status=1)
+    assert list(read_labels(path)) == ["talk"]
+
+
+def test_standard_input_is_a_recording_known_by_its_content():
+    audio = Path("talk.wav").read_bytes()
+    expected = run("diarize", "talk.wav").stdout.replace(" talk ", " stdin ")
+    assert run("diarize", "-", "-o", "-", input=audio).stdout == expected
+    run("diarize", "-", "--into", "out", input=audio)
+    assert "1 already done" in run("diarize", "-", "--into", "out", input=audio).stderr
+    other = run("diarize", "-", "--into", "out", input=AUDIO.read_bytes(), status=1)
+    assert "other audio from a pipe" in other.stderr
+    assert Path("out/stdin.rttm").read_text() == expected
+
+
+def test_a_link_to_itself_is_named_and_the_rest_is_done():
+    Path("loop.wav").symlink_to("loop.wav")
+    result = run("diarize", ".", "--into", "out", status=1)
+    assert result.stderr.startswith("loop.wav: Too many levels of symbolic links\n1 done")
+
+
+@pytest.mark.parametrize("command", ["diarize", "plot"])
+def test_a_note_on_the_audio_is_one_line(command):
+    Path("cut.ogg").write_bytes(AUDIO.read_bytes()[:50_000])
+    lines = [line for line in run(command, "cut.ogg").stderr.splitlines() if "Wrote" not in line]
+    assert [line[:29] for line in lines] == ["cut.ogg: it may be cut off at"]
+
+
+def test_a_damaged_mp3_gives_one_line_and_nothing_after_it(speech):
+    soundfile.write("a.mp3", speech, 44_100)
+    Path("a.mp3").write_bytes(Path("a.mp3").read_bytes()[:50_000])
+    command = [sys.executable, "-m", "pyannote_bicseg", "diarize", "a.mp3"]
+    (line,) = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
+    assert line.startswith("a.mp3: it breaks off")
 
 
 def test_a_terminal_gets_a_progress_bar():

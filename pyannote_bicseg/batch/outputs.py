@@ -1,0 +1,119 @@
+"""Where results go: to a file each, to one file, or to one stream."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+from pyannote.core import Annotation
+
+from pyannote_bicseg.batch.folder import OutputFolder, UnwrittenError
+from pyannote_bicseg.batch.jobs import Job, Outcome, Result
+from pyannote_bicseg.errors import SettingError
+from pyannote_bicseg.io.labels import FORMATS, format_labels
+from pyannote_bicseg.pipelines.config import require_known
+
+Run: TypeAlias = Callable[[list[Job]], Iterable[tuple[Job, Result | BaseException]]]
+Tell: TypeAlias = Callable[[Outcome], None]
+
+
+def checked_format(
+    folder: Path | None, file: Path | None, format: str | None, overwrite: bool
+) -> str | None:
+    """The format that was named or that `file`'s suffix names, unless the call is at odds."""
+    require_known("format", [] if format is None else [format], FORMATS)
+    by_suffix = {known.suffix.lower(): name for name, known in FORMATS.items()}
+    if folder and file:
+        raise SettingError("give -o FILE for one file or --into DIR for a file each, not both")
+    if overwrite and not (folder or file):
+        raise SettingError("--overwrite needs -o FILE or --into DIR")
+    if folder and not folder.is_dir() and (folder.exists() or folder.suffix.lower() in by_suffix):
+        raise SettingError(f"--into takes a folder: for one file, type -o {folder}")
+    if file is None:
+        return format
+    if file.is_dir():
+        raise SettingError(f"-o takes a file: for a folder, type --into {file}")
+    if file.exists() and not file.is_file():
+        raise SettingError(f"{file} is not a plain file: leave out -o to print the result")
+    named = by_suffix.get(file.suffix.lower())
+    if format and named and format != named:
+        raise SettingError(f"{file} is named as {named}, not {format}: leave out --format")
+    if not (format or named):
+        raise SettingError(
+            f"-o {file}: end it in one of {', '.join(by_suffix)}, add --format, or type "
+            f"--into {file} for a folder"
+        )
+    return format or named
+
+
+def into_folder(names: dict[Job, str], run: Run, folder: OutputFolder, tell: Tell) -> None:
+    """Give each job that needs it the file of its name."""
+
+    def unwritten(job: Job, error: UnwrittenError) -> Outcome:
+        return Outcome(job.audio, "failed", message=f"{job.audio}: {error}")
+
+    def stored(job: Job, result: Result | BaseException) -> Outcome:
+        outcome, path = job.outcome(result), folder.path / names[job]
+        if not isinstance(result, Result):
+            kept = f"; {path} is from an earlier run" if path.exists() else ""
+            return replace(outcome, message=outcome.message + kept)
+        try:
+            replaced, copy = folder.write(names[job], [job], [result.source], result.text)
+        except UnwrittenError as error:
+            return unwritten(job, error)
+        return replace(outcome, output=path, text="", replaced=replaced, copy=copy)
+
+    needed = []
+    for job, name in names.items():
+        try:
+            is_done, note = folder.is_done(name, [job])
+        except UnwrittenError as error:
+            tell(unwritten(job, error))
+            continue
+        if is_done:
+            tell(Outcome(job.audio, "skipped", folder.path / name, message=note))
+        else:
+            needed.append(job)
+    for job, result in run(needed):
+        tell(stored(job, result))
+
+
+def into_file(
+    jobs: list[Job], run: Run, format: str, folder: OutputFolder, name: str, tell: Tell
+) -> list[Outcome]:
+    """Put the results of all jobs that succeed in one file. Raises if that would lose any."""
+    path, outcomes = folder.path / name, list[Outcome]()
+    is_done, note = folder.is_done(name, jobs)
+    if is_done:
+        for job in jobs:
+            outcomes.append(Outcome(job.audio, "skipped", path, message="" if outcomes else note))
+            tell(outcomes[-1])
+        return outcomes
+
+    done, text = {}, []
+    for job, (outcome, result) in zip(jobs, in_order(jobs, run, format), strict=True):
+        if isinstance(result, Result):
+            done[job] = result.source
+            text.append(outcome.text)
+            outcome = replace(outcome, output=path, text="")
+        outcomes.append(outcome)
+        tell(outcome)
+    if not done:
+        return outcomes
+    replaced, copy = folder.write(name, list(done), list(done.values()), "".join(text))
+    return [replace(o, replaced=replaced, copy=copy) if o.output else o for o in outcomes]
+
+
+def in_order(
+    jobs: list[Job], run: Run, format: str
+) -> Iterator[tuple[Outcome, Result | BaseException]]:
+    """The outcomes in the order of the jobs, with texts that join into one file."""
+    header = format_labels(Annotation(), format) if format == "csv" else ""
+    ended, unsent = {}, jobs[::-1]
+    for job, result in run(jobs):
+        ended[job] = job.outcome(result), result
+        while unsent and unsent[-1] in ended:
+            outcome, result = ended.pop(unsent.pop())
+            if outcome.status == "done":
+                outcome, header = replace(outcome, text=header + outcome.text), ""
+            yield outcome, result
