@@ -58,13 +58,13 @@ def other_systems(folders: list[Path]) -> None:
         rows.append([folder.name, 100 * reports[0].total[DER_NAME], *change_f, k])
         for collar, skip in ((0, False), (0.5, False), (0.5, True)) if shutil.which("sctk") else ():
             plain, alike = (
-                score(corpus, folder / names[0], collar=collar, skip_overlap=skip, map_first=first)
-                for first in (False, True)
+                score(corpus, folder / names[0], collar=collar, skip_overlap=skip, like=like)
+                for like in (None, "md-eval")
             )
             ders = 100 * plain.total[DER_NAME], 100 * alike.total[DER_NAME], md_eval(alike)
             checks.append([folder.name, str(collar), skip, *(f"{der:.2f}" for der in ders)])
     print_table(["system", "DER", "change F", "spliced", "studio", "K, spliced"], rows)
-    print_table(["system", "collar", "overlap skipped", "DER", "--map-first", "md-eval's"], checks)
+    print_table(["system", "collar", "overlap skipped", "DER", "--like", "md-eval's"], checks)
 
 
 def phones() -> None:

@@ -10,7 +10,7 @@ from pyannote.metrics.diarization import DiarizationErrorRate
 from typer.testing import CliRunner
 
 from pyannote_bicseg import SpeakerDiarization
-from pyannote_bicseg.evaluation.corpus import protocol_files
+from pyannote_bicseg.evaluation.protocols import protocol_files
 
 PROTOCOL = "Talks.SpeakerDiarization.All"
 

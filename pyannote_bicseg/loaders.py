@@ -8,6 +8,7 @@ from pyannote.core import Annotation
 
 from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.io.labels import read_labels
+from pyannote_bicseg.io.labels.tiers import PHONE_TIERS, is_called
 
 
 class LabelLoader:
@@ -19,10 +20,12 @@ class LabelLoader:
 
     def __init__(self, path: str | Path) -> None:
         try:
-            recordings = read_labels(path, task="speakers")
+            (self._labels,) = read_labels(path, task="speakers").values()
+            aligned = any(is_called(name, PHONE_TIERS) for name in self._labels.tiers or ())
         except LabelError:
-            recordings = read_labels(path, task="phones")
-        (self._labels,) = recordings.values()
+            aligned = True
+        if aligned:
+            (self._labels,) = read_labels(path, task="phones").values()
 
     def __call__(self, file: Mapping[str, Any]) -> Annotation:
         annotation = self._labels.annotation.copy()

@@ -13,9 +13,8 @@ from pyannote_bicseg.batch.sources import Source, identify
 from pyannote_bicseg.errors import AudioError, BicsegError, LabelError, SettingError
 from pyannote_bicseg.io.audio import in_memory
 from pyannote_bicseg.io.labels import format_labels
+from pyannote_bicseg.io.labels.scale import require_seconds_by_audio
 from pyannote_bicseg.io.notes import collected_notes
-
-FAR_OUTSIDE = 100  # times the recording's length; labels in milliseconds reach 1,000
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,7 @@ class Job:
     """A recording, with its `labels`, such as "segments". None stands for labels not found.
 
     `folder` is where its result will lie, and `piped` is the audio itself if a pipe gave it.
+    `notes` are on the reading of the labels.
     """
 
     audio: Path
@@ -56,13 +56,15 @@ class Job:
     labels: dict[str, Annotation | None] = field(default_factory=dict, compare=False)
     folder: Path | None = None
     piped: bytes | None = field(default=None, compare=False, repr=False)
+    notes: list[str] = field(default_factory=list, compare=False)
 
     def outcome(self, result: Result | BaseException) -> Outcome:
         """Wrap what `label` returned or raised. A wrong setting would fail all, so it raises."""
         if isinstance(result, SettingError):
             raise result
         if isinstance(result, Result):
-            return Outcome(self.audio, "done", text=result.text, message="\n".join(result.notes))
+            message = "\n".join([*self.notes, *result.notes])
+            return Outcome(self.audio, "done", text=result.text, message=message)
         cause = str(result).removeprefix(f"{self.audio}: ")
         if isinstance(result, BrokenExecutor):
             cause = "its process died, perhaps for lack of memory"
@@ -95,10 +97,16 @@ def label(
         result = (pipeline.annotate if tier else pipeline)(file, **options)
     duration = file.get("duration", 0.0)
     for key, labels in job.labels.items():
-        if labels and (last := max(labels.itersegments()).start) > FAR_OUTSIDE * (duration + 1):
-            raise LabelError(
-                f"the labels given as {key} start as late as {last:g} s, in {duration:.1f} s of "
-                "audio: are their times in seconds?"
-            )
-    text = format_labels(result, format, uri=job.uri, duration=duration, tier=tier, header=header)
+        if labels:
+            require_seconds_by_audio(labels, duration, f"the labels given as {key}")
+    text = format_labels(
+        result,
+        format,
+        uri=job.uri,
+        duration=duration,
+        tier=tier,
+        header=header,
+        audio=job.audio,
+        folder=job.folder,
+    )
     return Result(text, notes, source)

@@ -16,8 +16,9 @@ from pyannote_bicseg.batch.names import name_recordings, stream_uris
 from pyannote_bicseg.batch.sources import STDIN, read_pipe
 from pyannote_bicseg.batch.workers import spread
 from pyannote_bicseg.errors import SettingError
-from pyannote_bicseg.io.labels import FORMATS
+from pyannote_bicseg.io.labels import FORMATS, Labels
 from pyannote_bicseg.io.labels.folders import pair_audio, read_folder
+from pyannote_bicseg.io.labels.reading import Tiers, refuse_unused, shown
 from pyannote_bicseg.pipelines.base import Pipeline
 from pyannote_bicseg.pipelines.config import class_path, require_known
 
@@ -39,7 +40,8 @@ def run_corpus(
     track: int | None = None,
     channel: int | None = None,
     labels: Mapping[str, AnyPath] | None = None,
-    tier: str | None = None,
+    tier: Tiers = None,
+    columns: Mapping[str, str] | None = None,
     report: Callable[[Outcome, int], object] | None = None,
     **options: Any,
 ) -> list[Outcome]:
@@ -47,8 +49,8 @@ def run_corpus(
 
     A recording that fails does not stop the others, and a second call does only what is missing
     or out of date. The input "-" is standard input. `labels` maps "segments" or "speech" to a
-    label file or folder, read with `tier`. `report` is told each outcome and the number of
-    recordings. `options`, such as `num_speakers`, go to the pipeline.
+    label file or folder, read with `tier` and `columns`. `report` is told each outcome and the
+    number of recordings. `options`, such as `num_speakers`, go to the pipeline.
 
     Example:
         outcomes = run_corpus(SpeakerDiarization(), "corpus", into="turns", jobs=2)
@@ -72,8 +74,7 @@ def run_corpus(
     if folder is None and len(names) > 1 and not FORMATS[format].holds_many:
         raise SettingError(f"{format} holds one recording, so {len(names)} need --into DIR")
     planned = _plan(names, folder, file)
-    for key, source in (labels or {}).items():
-        _attach(planned, key, source, tier)
+    _attach(planned, labels or {}, tier, columns)
 
     keys = {"track": track, "channel": channel}
     work = partial(label, pipeline, keys, options, format, folder is not None)
@@ -113,12 +114,20 @@ def _plan(names: dict[Path, str], folder: Path | None, file: Path | None) -> lis
     return [Job(path, uri, folder=to, piped=read_pipe(path)) for path, uri, to in places]
 
 
-def _attach(jobs: list[Job], key: str, source: AnyPath, tier: str | None) -> None:
-    labels = read_folder(source, tier=tier)
-    names = pair_audio([job.audio for job in jobs if job.audio.name], labels)  # "." has no name
-    for job in jobs:
-        name = names.get(job.audio)
-        job.labels[key] = None if name is None else labels.recordings[name].annotation
+def _attach(
+    jobs: list[Job], sources: Mapping[str, AnyPath], tier: Tiers, columns: Mapping[str, str] | None
+) -> None:
+    read: list[Labels] = []
+    for key, source in sources.items():
+        found = read_folder(source, task="times", tier=tier, columns=columns)
+        read += found.recordings.values()
+        names = pair_audio([job.audio for job in jobs if job.audio.name], found)  # "." has no name
+        for job in jobs:
+            labels = found.recordings[names[job.audio]] if job.audio in names else None
+            job.labels[key] = None if labels is None else labels.annotation
+            if labels is not None:
+                job.notes.extend(f"In {shown(labels.path)}: {note}." for note in labels.notes)
+    refuse_unused(read, tier=tier, columns=columns)
 
 
 @cache

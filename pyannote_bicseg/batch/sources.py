@@ -1,13 +1,12 @@
 """How a recording is known again: by its path, or by its content if it has moved."""
 
 import os
-import sys
 import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pyannote_bicseg.errors import SettingError
+from pyannote_bicseg.io.paths import open_stdin
 
 STDIN = Path("/dev/stdin")  # what "-" goes by, on any system
 
@@ -41,9 +40,7 @@ def identify(audio: Path, piped: bytes | None, known: Mapping[str, Source]) -> S
 def read_pipe(audio: Path) -> bytes | None:
     """All that a pipe gives, since it can be read only once and only here. None for a file."""
     if audio == STDIN:
-        if sys.stdin is None or sys.stdin.closed:
-            raise SettingError("standard input can be read only once: give - for one file at most")
-        with sys.stdin.buffer as file:
+        with open_stdin() as file:
             return file.read()
     try:
         return audio.read_bytes() if audio.is_fifo() else None

@@ -5,12 +5,12 @@ from typing import Any
 import click
 
 from pyannote_bicseg.cli import corpus
-from pyannote_bicseg.cli.options import EXISTING
+from pyannote_bicseg.cli.labels import LABELS, label_options
 
 
 @click.command("cluster")
-@click.option("--segments", type=EXISTING, required=True, help="A label file, or a folder of them.")
-@corpus.tier_option
+@click.option("--segments", type=LABELS, required=True, help="A label file, or a folder of them.")
+@label_options
 @corpus.count_options
 @corpus.corpus_options
 def command(**options: Any) -> None:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pyannote_bicseg.cli.labels import LABELS, label_options
 from pyannote_bicseg.cli.options import (
-    EXISTING,
     build_pipeline,
     no_garbage_collection,
     pipeline_options,
@@ -57,10 +57,9 @@ count_options = together(
     click.option("--min-speakers", type=COUNT, metavar="N", help="At least N speakers."),
     click.option("--max-speakers", type=COUNT, metavar="N", help="At most N speakers."),
 )
-tier_option = click.option("--tier", metavar="NAME", help="Read only this tier of the labels.")
 speech_options = together(
-    click.option("--speech", type=EXISTING, help="Labels of speech regions, to replace ours."),
-    tier_option,
+    click.option("--speech", type=LABELS, help="Labels of speech regions, to replace ours."),
+    label_options,
 )
 
 

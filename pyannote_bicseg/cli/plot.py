@@ -2,13 +2,18 @@
 
 import io
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from pyannote_bicseg.cli.labels import LABELS, label_options, say
 from pyannote_bicseg.cli.options import EXISTING, build_pipeline, pipeline_options
 from pyannote_bicseg.errors import BicsegError, LabelError, SettingError
 from pyannote_bicseg.io.paths import find_files, write_atomically
+
+if TYPE_CHECKING:
+    from pyannote_bicseg.io.labels import Task
+    from pyannote_bicseg.io.labels.folders import LabelSet
 
 PIPELINES = {
     "turns": "diarization",
@@ -29,9 +34,9 @@ FORMATS = "png", "svg", "pdf"
     type=click.Path(dir_okay=False, path_type=Path),
     help="A .png, .svg or .pdf file.  [default: AUDIO's stem, the kind and .png]",
 )
-@click.option("--labels", type=EXISTING, help="Draw these labels instead of running a pipeline.")
-@click.option("--reference", type=EXISTING, help="The true labels.")
-@click.option("--tier", help="The tier to read from TextGrid or ELAN files.")
+@click.option("--labels", type=LABELS, help="Draw these labels instead of running a pipeline.")
+@click.option("--reference", type=LABELS, help="The true labels.")
+@label_options
 @click.option("--start", type=float, default=0.0, help="Seconds; for search, near the change.")
 @click.option("--end", type=float, help="Seconds.  [default: the end; for phones, 5 s on]")
 @click.option("--overwrite", is_flag=True, help="Replace an output that is there.")
@@ -42,7 +47,8 @@ def command(
     output: Path | None,
     labels: Path | None,
     reference: Path | None,
-    tier: str | None,
+    tier: tuple[str, ...],
+    columns: dict[str, str],
     start: float,
     end: float | None,
     overwrite: bool,
@@ -77,11 +83,21 @@ def command(
         choice["method"] = choice["method"] or (None if choice["config"] else "sequential")
 
     from pyannote_bicseg import plots
+    from pyannote_bicseg.io.labels.folders import read_folder
+    from pyannote_bicseg.io.labels.reading import refuse_unused
 
     paths = find_files(audio) if audio.is_dir() else [audio]
     pipeline = build_pipeline(PIPELINES[kind], **choice)
-    true = _labels(paths, reference, kind, tier) if reference else {}
-    given = _labels(list(true) or paths, labels, kind, tier) if labels else None
+    task: Task = "phones" if kind == "phones" else "speakers" if kind == "thresholds" else "changes"
+    read = {
+        source: read_folder(source, task=task, tier=tier, columns=columns)
+        for source in (reference, labels)
+        if source
+    }
+    everything = [one for found in read.values() for one in found.recordings.values()]
+    refuse_unused(everything, tier=tier, columns=columns)
+    true = _labels(paths, reference, read[reference], task) if reference else {}
+    given = _labels(list(true) or paths, labels, read[labels], task) if labels else None
 
     if kind == "search":
         figure = plots.plot_search(pipeline.trials(audio), near=start, reference=true.get(audio))
@@ -104,15 +120,16 @@ def command(
     click.echo(f"Wrote {output}", err=True)
 
 
-def _labels(paths: list[Path], source: Path, kind: str, tier: str | None) -> dict[Path, Any]:
+def _labels(paths: list[Path], source: Path, found: "LabelSet", task: "Task") -> dict[Path, Any]:
     """The Annotation in `source` of each audio file. A file that has none is named."""
-    from pyannote_bicseg.io.labels.folders import pair_audio, read_folder
+    from pyannote_bicseg.io.labels.folders import pair_audio
 
-    found = read_folder(source, task="phones" if kind == "phones" else "speakers", tier=tier)
     names = pair_audio(paths, found)
     if not names:
         raise LabelError(f"{source} has no labels for this audio")
+    for note in found.notes:
+        say(note)
     for path in paths:
         if path not in names:
-            click.echo(f"Left out {path}: {source} has no labels for it", err=True)
-    return {path: found.recordings[name].annotation for path, name in names.items()}
+            say(f"Left out {path}: {source} has no labels for it")
+    return {path: found.labels_of(name, path, task).annotation for path, name in names.items()}

@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
+from pyannote_bicseg.cli.labels import LABELS
 from pyannote_bicseg.cli.options import EXISTING, no_garbage_collection
 from pyannote_bicseg.cli.scoring import Job, scoring_options
 
 
 @click.command("score")
 @click.argument("reference")
-@click.argument("hypothesis", type=EXISTING)
+@click.argument("hypothesis", type=LABELS)
 @scoring_options
 @click.option(
     "--group-by",
@@ -28,8 +29,9 @@ def command(
 ) -> None:
     """Score any system's labels against a reference.
 
-    Each is a label file or a folder of them. REFERENCE may also be a pyannote.database protocol:
-    Database.Task.Protocol, with .train or .development for a subset other than test.
+    Each is a label file, a folder of them, or - for standard input. REFERENCE may also be a
+    pyannote.database protocol: Database.Task.Protocol, with .train or .development for a subset
+    other than test.
     """
     from pyannote_bicseg.evaluation import score, systems, tables
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pyannote_bicseg.cli.labels import LABELS, label_options
 from pyannote_bicseg.cli.options import EXISTING, together
 from pyannote_bicseg.errors import BicsegError, SettingError
 
@@ -35,6 +36,12 @@ scoring_options = together(
         help="Map speakers before leaving anything out, as md-eval does.",
     ),
     click.option(
+        "--like",
+        type=click.Choice(["md-eval", "dscore"], case_sensitive=False),
+        help="Give this program's figures. --collar stays a total width.  "
+        "[default: those of pyannote.metrics]",
+    ),
+    click.option(
         "--tolerance",
         type=float,
         metavar="S",
@@ -49,9 +56,14 @@ scoring_options = together(
         show_default=True,
         help="What ACP, ASP and K count.",
     ),
-    click.option("--uem", type=EXISTING, help="A UEM file or folder: the regions to score."),
-    click.option("--tier", metavar="T", help="The TextGrid or ELAN tier that holds the labels."),
-    click.option("--hypothesis-tier", metavar="T", help="The hypotheses' tier, if it differs."),
+    click.option("--uem", type=LABELS, help="A UEM file or folder: the regions to score."),
+    label_options,
+    click.option(
+        "--hypothesis-tier",
+        metavar="NAME",
+        multiple=True,
+        help="The hypotheses' tier, if it differs.",
+    ),
     click.option("--database", type=EXISTING, help="The database.yml of a protocol."),
     click.option("--audio", type=EXISTING, help="The recordings.  [default: beside the reference]"),
     click.option(
@@ -89,13 +101,18 @@ class Job:
         page = self._html.read_bytes() if self._html and self._html.is_file() else b""
         if page and b'content="pyannote-bicseg"' not in page:
             raise BicsegError(f"{self._html} is not a page that we wrote: choose another name")
-        source = {key: options.pop(key) for key in ("tier", "uem", "database", "audio")}
+        source = {key: options.pop(key) for key in ("tier", "columns", "uem", "database", "audio")}
         self.corpus: Corpus = Corpus(reference, task=options["task"], **source)
         self.options = options
 
     def show(self, summary: "Summary", reports: Mapping[str, "Report"]) -> None:
         from pyannote_bicseg.evaluation import markup, page
+        from pyannote_bicseg.io.labels.reading import refuse_unused
 
+        hypotheses = [one for report in reports.values() for one in report.pairing.hypotheses]
+        refuse_unused(hypotheses, tier=self.options["hypothesis_tier"])
+        everything = [*self.corpus.labels.recordings.values(), *hypotheses]
+        refuse_unused(everything, tier=self.corpus.tier, columns=self.corpus.columns)
         click.echo(markup.render(summary, self._style).encode(), nl=False)  # UTF-8 in any locale
         if self._style in ("json", "csv"):  # these go to programs, so people are told apart
             for note in summary.notes:

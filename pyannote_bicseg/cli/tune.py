@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from pyannote_bicseg.cli.config import pipeline_to_save, refuse_to_replace
-from pyannote_bicseg.cli.corpus import COUNT, tier_option
+from pyannote_bicseg.cli.corpus import COUNT
+from pyannote_bicseg.cli.labels import label_options, say
 from pyannote_bicseg.cli.options import EXISTING, build_pipeline
 
 
@@ -30,7 +31,7 @@ from pyannote_bicseg.cli.options import EXISTING, build_pipeline
     help="The share of recordings kept back to check the result.",
 )
 @click.option("--seed", type=int, metavar="N", default=0, help="Seeds the split and the search.")
-@tier_option
+@label_options
 @click.option("--database", type=EXISTING, help="The database.yml that declares the protocol.")
 def command(corpus: str, name: str, into: Path, overwrite: bool, **options: Any) -> None:
     """Tune a pipeline on labelled recordings, and write a config.
@@ -45,7 +46,8 @@ def command(corpus: str, name: str, into: Path, overwrite: bool, **options: Any)
     refuse_to_replace(into, overwrite)
     choice = {key: options.pop(key) for key in ("method", "preset", "config", "settings")}
     pipeline = build_pipeline(name, **choice)
-    files = _files(corpus, pipeline.task, options.pop("tier"), options.pop("database"))
+    reading = {key: options.pop(key) for key in ("tier", "columns")}
+    files = _files(corpus, pipeline.task, options.pop("database"), reading)
     hidden = options["crossing"] or None  # None: shown on a terminal only
     with tqdm(total=options["trials"], unit="trial", disable=hidden, leave=False) as bar:
         tuning = tune(pipeline, files, on_trial=bar.update, **options)
@@ -64,10 +66,14 @@ def command(corpus: str, name: str, into: Path, overwrite: bool, **options: Any)
         click.echo(f"Worse on the recordings left out, so {path} keeps the old values.", err=True)
 
 
-def _files(corpus: str, task: str, tier: str | None, database: Path | None) -> list[Any]:
-    from pyannote_bicseg.evaluation.corpus import protocol_files
+def _files(corpus: str, task: str, database: Path | None, reading: dict[str, Any]) -> list[Any]:
+    from pyannote_bicseg.evaluation.protocols import protocol_files
     from pyannote_bicseg.io.labels.folders import labelled_files
+    from pyannote_bicseg.io.labels.reading import refuse_unused
 
     if Path(corpus).exists():
-        return labelled_files(corpus, task="phones" if task == "phones" else "speakers", tier=tier)
+        return labelled_files(
+            corpus, task="phones" if task == "phones" else "speakers", on_note=say, **reading
+        )
+    refuse_unused([], **reading)
     return protocol_files(f"{corpus}.development" if corpus.count(".") == 2 else corpus, database)

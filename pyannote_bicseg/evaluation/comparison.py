@@ -16,6 +16,7 @@ from pyannote_bicseg.evaluation.conventions import Conventions
 from pyannote_bicseg.evaluation.corpus import Corpus, Given, PathLike
 from pyannote_bicseg.evaluation.scoring import Report, score
 from pyannote_bicseg.evaluation.systems import Progress, Run, find_pipeline, run, short_names
+from pyannote_bicseg.io.labels.reading import Tiers
 
 RESAMPLES = 5000
 LEVEL = 0.05
@@ -121,7 +122,7 @@ class Comparison:
             given = ["Given the reference's segments."] * done.given_segments
             notes += [(name, note) for note in given + done.failures]
         named = len(self.reports) > 1
-        return self.first.corpus.notes + [f"{name}: " * named + note for name, note in notes]
+        return self.first.corpus_notes + [f"{name}: " * named + note for name, note in notes]
 
     def as_dict(self) -> dict[str, Any]:
         """What `compare --json` prints."""
@@ -144,7 +145,7 @@ def compare(
     reference: Given | Corpus,
     systems: Sequence[PathLike] | Mapping[str, Any],
     *,
-    hypothesis_tier: str | None = None,
+    hypothesis_tier: Tiers = None,
     progress: Progress = iter,
     **conventions: Any,
 ) -> Comparison:

@@ -1,9 +1,7 @@
 """Gather a corpus to score: references, UEMs and audio, and each system's hypotheses."""
 
 import os
-import sys
 from collections.abc import Mapping
-from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,15 +9,21 @@ from typing import Any, TypeAlias
 
 from pyannote.core import Annotation, Segment, Timeline
 
-from pyannote_bicseg.errors import LabelError, SettingError
-from pyannote_bicseg.io.labels import Labels, Task
+from pyannote_bicseg.errors import LabelError
+from pyannote_bicseg.evaluation import programs
+from pyannote_bicseg.evaluation.protocols import protocol_audio, protocol_files
+from pyannote_bicseg.io.labels import Labels, Task, scale
 from pyannote_bicseg.io.labels.folders import LabelSet, pair, pair_audio, read_folder
+from pyannote_bicseg.io.labels.reading import Tiers, shown
 from pyannote_bicseg.io.labels.rows import extent_of
+from pyannote_bicseg.io.labels.text import STDIN
 from pyannote_bicseg.io.paths import AUDIO_SUFFIXES, find_files
 from pyannote_bicseg.metrics.turns import Turns, scored_regions
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Given: TypeAlias = PathLike | Mapping[str, Annotation | Timeline]
+
+_LABELS: dict[str, Task] = {"phones": "phones", "changes": "changes"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Case:
     reference: Annotation
     hypothesis: Annotation
     uem: Timeline
+    channel_uems: dict[str, Timeline] = field(default_factory=dict)  # under md-eval's rules
 
     @cached_property
     def turns(self) -> tuple[Turns, Turns, Turns]:
@@ -43,6 +48,7 @@ class Pairing:
     no_hypothesis: list[str] = field(default_factory=list)
     no_reference: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    hypotheses: list[Labels] = field(default_factory=list)  # as they were read
 
 
 class Corpus:
@@ -58,17 +64,18 @@ class Corpus:
         reference: Given,
         *,
         task: str = "diarization",
-        tier: str | None = None,
+        tier: Tiers = None,
+        columns: Mapping[str, str] | None = None,
         uem: PathLike | None = None,
         database: PathLike | None = None,
         audio: PathLike | None = None,
     ) -> None:
-        self.task: Task = "phones" if task == "phones" else "speakers"
-        self.tier = tier
+        self.task: Task = _LABELS.get(task, "speakers")
+        self.tier, self.columns = tier, columns
         self._path = None if isinstance(reference, Mapping) else Path(reference)
         self._audio = Path(audio) if audio else None
         self._protocol: dict[str, Any] = {}
-        if self._path and not self._path.exists():
+        if self._path and self._path != STDIN and not self._path.exists():
             self._protocol = {
                 file["uri"]: file for file in protocol_files(str(reference), database)
             }
@@ -80,19 +87,40 @@ class Corpus:
         if not self.labels.recordings:
             cause = f"{self._path or 'the reference'}: found no labels."
             raise LabelError(" ".join([cause, *self.labels.notes[:3]]))
-        self.notes = self.labels.notes
         self.uems = {name: labels.uem for name, labels in self.labels.recordings.items()}
-        self.scope = (
-            "Each recording is scored over its reference's own extent"
-            if all(uem is not None for uem in self.uems.values())
-            else "With no UEM, a recording is the extent of reference and hypothesis together"
-        ) + "."
-        if uem is not None:
-            self._take_uem(Path(uem))
+        self._uem_path = None if uem is None else Path(uem)
+        self._uem_rows = self._read_uem(self._uem_path) if self._uem_path else {}
+        self.uems |= {name: rows.get_timeline() for name, rows in self._uem_rows.items()}
 
-    def _read(self, given: Given, tier: str | None, *, require_tier: bool) -> LabelSet:
+    @property
+    def notes(self) -> list[str]:
+        return self.notes_like(None)
+
+    def notes_like(self, program: str | None) -> list[str]:
+        """What was passed over or left out, under the rules of pyannote.metrics or of `program`."""
+        outside = [name for name in self.uems if self._uem_rows and name not in self._uem_rows]
+        marked = [name for name, labels in self.labels.recordings.items() if labels.unscored]
+        fate = "not scored" if program == "dscore" else "scored whole"
+        lists = {
+            f"Not in the UEM, so {fate}": outside,
+            "Regions that the reference marks as not to be scored are left out of": marked,
+        }
+        found = [f"{cause}: {', '.join(names)}." for cause, names in lists.items() if names]
+        return self.labels.notes + found
+
+    def scope(self, program: str | None) -> str:
+        """A sentence on which part of each recording is scored."""
+        if self._uem_path:
+            return f"Only what lies inside the UEM {self._uem_path.name} is scored."
+        if program == "md-eval" or all(uem is not None for uem in self.uems.values()):
+            return "Each recording is scored over its reference's own extent."
+        return "With no UEM, a recording is the extent of reference and hypothesis together."
+
+    def _read(self, given: Given, tier: Tiers, *, require_tier: bool) -> LabelSet:
         if not isinstance(given, Mapping):
-            return read_folder(given, task=self.task, tier=tier, require_tier=require_tier)
+            return read_folder(
+                given, task=self.task, tier=tier, require_tier=require_tier, columns=self.columns
+            )
         found = LabelSet()
         for name, segments in given.items():
             labelled = segments if isinstance(segments, Annotation) else _label_each(segments)
@@ -102,45 +130,71 @@ class Corpus:
     def _pair(self, others: LabelSet, given: Given) -> dict[str, str]:
         files = [path for path in (self._path, given) if isinstance(path, str | os.PathLike)]
         alone = len(self.labels.recordings) == len(others.recordings) == 1
-        if alone and sum(Path(path).is_file() for path in files) == 2:
+        if alone and sum(_is_one_file(Path(path)) for path in files) == 2:
             return dict(zip(self.labels.recordings, others.recordings, strict=True))
         return pair(self.labels.aliases, others.aliases)
 
-    def _take_uem(self, path: Path) -> None:
+    def _read_uem(self, path: Path) -> dict[str, Annotation]:
         regions = read_folder(path, suffixes=(".uem",))
         if not (pairs := self._pair(regions, path)):
-            raise LabelError(f"{path}: the UEM names none of the reference's recordings")
-        for name, other in pairs.items():
-            self.uems[name] = regions.recordings[other].annotation.get_timeline()
-        self.scope = f"Only what lies inside the UEM {path.name} is scored."
-        if outside := [name for name in self.uems if name not in pairs]:
-            self.notes.append(f"Not in the UEM, so scored whole: {', '.join(outside)}.")
+            raise LabelError(f"{shown(path)}: the UEM names none of the reference's recordings")
+        rows = {name: regions.recordings[other].annotation for name, other in pairs.items()}
+        for name, own in rows.items():
+            reference = self.labels.recordings[name].annotation
+            if extent_of(own).start > extent_of(reference).end:  # a late end alone does no harm
+                scale.require_seconds_by_other(
+                    own, shown(path), reference, "the reference", self.task
+                )
+        return rows
 
-    def paired_with(self, hypothesis: Given, *, tier: str | None = None) -> Pairing:
+    def paired_with(
+        self, hypothesis: Given, *, tier: Tiers = None, like: str | None = None
+    ) -> Pairing:
         """Give each recording its hypothesis, or an empty one if it has none."""
         # A tier that was named for the reference need not be what another tool calls its own.
-        paths = (labels.path for labels in self.labels.recordings.values() if labels.path)
-        tiered = any(path.suffix.lower() in (".textgrid", ".eaf") for path in paths)
+        tiered = any(labels.tiers is not None for labels in self.labels.recordings.values())
         found = self._read(hypothesis, tier or self.tier, require_tier=bool(tier) or not tiered)
+        if found.skipped and not found.recordings:
+            raise LabelError(" ".join([f"{hypothesis}: found no labels.", *found.notes[:3]]))
         pairs = self._pair(found, hypothesis)
-        pairing = Pairing(notes=found.notes)
-        pairing.no_hypothesis = [name for name in self.uems if name not in pairs]
+        known = self._uem_rows if like == "dscore" and self._uem_rows else self.uems
+        names = [name for name in self.uems if name in known]
+        pairing = Pairing(notes=found.notes, hypotheses=list(found.recordings.values()))
+        pairing.no_hypothesis = [name for name in names if name not in pairs]
         pairing.no_reference = sorted(found.recordings.keys() - pairs.values())
-        for name, ref in self.labels.recordings.items():
+        for name in names:
+            ref = self.labels.recordings[name]
             hyp = found.recordings[pairs[name]] if name in pairs else Labels(Annotation(name))
+            self._require_seconds(name, ref, hyp)
             uem = self.uems[name]
+            if like == "md-eval":
+                uems, notes = programs.md_eval_regions(ref, hyp, self._uem_rows.get(name, uem))
+                pairing.notes += [f"In {name}: {note}." for note in notes]
+                if uems:
+                    whole = Timeline([region for own in uems.values() for region in own])
+                    pairing.cases[name] = Case(ref.annotation, hyp.annotation, whole, uems)
+                    continue
             if uem is None:
                 extent = extent_of(ref.annotation) | extent_of(hyp.annotation)
-                uem = Timeline([extent | (hyp.uem.extent() if hyp.uem else Segment())])
-            pairing.cases[name] = Case(ref.annotation, hyp.annotation, uem)
+                uem = Timeline([extent | (hyp.uem.extent() if hyp.uem and not like else Segment())])
+            pairing.cases[name] = Case(ref.annotation, hyp.annotation, ref.within(uem))
         return pairing
+
+    def _require_seconds(self, name: str, reference: Labels, hypothesis: Labels) -> None:
+        sides = [
+            (labels.annotation, shown(labels.path) if labels.path else f"the {role} of {name}")
+            for labels, role in ((reference, "reference"), (hypothesis, "hypothesis"))
+        ]
+        for (labels, what), other in zip(sides, sides[::-1], strict=True):
+            scale.require_seconds_by_other(labels, what, *other, self.task)
+            scale.require_seconds_by_file(labels, lambda: self.audio.get(name), what, self.task)
 
     @cached_property
     def audio(self) -> dict[str, Path]:
         """The audio of each recording that has any: beside its labels, unless told where."""
         where = self._audio or self._path
         if self._protocol and not self._audio:
-            found = {name: _protocol_audio(file) for name, file in self._protocol.items()}
+            found = {name: protocol_audio(file) for name, file in self._protocol.items()}
             return {name: path for name, path in found.items() if path}
         if where is None:
             return {}
@@ -154,43 +208,9 @@ class Corpus:
         return {name: beside[stem] for name, stem in stems.items()}
 
 
-def protocol_files(name: str, database: PathLike | None = None) -> list[Any]:
-    """The files of `Database.Task.Protocol[.subset]`; the subset is `test` unless named."""
-    from pyannote.database import FileFinder, registry
-
-    parts = name.split(".")
-    if len(parts) not in (3, 4) or "/" in name:
-        raise SettingError(f"{name}: no such file or folder")
-    try:
-        with redirect_stdout(sys.stderr):  # it prints its warnings, among our results
-            if database is not None:
-                registry = type(registry)()  # the shared one may have loaded this file already
-                registry.load_database(Path(database))
-            protocol = registry.get_protocol(".".join(parts[:3]))
-        files = list(getattr(protocol, parts[3] if len(parts) == 4 else "test")())
-        if not all(isinstance(file["annotation"], Annotation) for file in files):
-            raise ValueError("a recording has no annotation")
-        if any(isinstance(file.get("annotated"), Annotation) for file in files):
-            raise ValueError("`annotated` must name a .uem file")
-    except LabelError:
-        raise
-    except Exception as error:  # pyannote.database has no error class of its own
-        cause = " ".join(str(error).split()) or type(error).__name__
-        if isinstance(error, KeyError):
-            cause = f"found no {cause}"
-        raise SettingError(
-            f"{name} is no file or folder, nor a usable protocol: {cause}"
-        ) from error
-    for file in files:
-        file.lazy.setdefault("audio", FileFinder(registry))
-    return files
-
-
-def _protocol_audio(file: Any) -> Path | None:
-    try:
-        return Path(file["audio"])
-    except (OSError, KeyError, ValueError):
-        return None
+def _is_one_file(path: Path) -> bool:
+    """A pipe counts, too."""
+    return path == STDIN or (path.exists() and not path.is_dir())
 
 
 def _label_each(segments: Timeline) -> Annotation:

@@ -12,7 +12,7 @@ from pyannote_bicseg.errors import LabelError, SettingError
 from pyannote_bicseg.evaluation.conventions import Conventions
 from pyannote_bicseg.evaluation.corpus import Case, PathLike
 from pyannote_bicseg.intervals import INSTANT
-from pyannote_bicseg.io.labels.reading import read_text
+from pyannote_bicseg.io.labels.text import read_text
 from pyannote_bicseg.metrics.boundaries import boundaries
 from pyannote_bicseg.metrics.matching import Counts, match
 

@@ -19,6 +19,7 @@ from pyannote.metrics.segmentation import SegmentationCoverage, SegmentationPuri
 
 from pyannote_bicseg import registry
 from pyannote_bicseg.errors import BicsegError
+from pyannote_bicseg.evaluation import programs, speaker_errors
 from pyannote_bicseg.evaluation.conventions import Conventions
 from pyannote_bicseg.evaluation.corpus import Case
 from pyannote_bicseg.metrics import BoundaryFMeasure, KMeasure, combinations
@@ -30,6 +31,8 @@ Components = dict[str, float]
 Figures = dict[str, float]
 
 ERRORS = "missed detection", "false alarm", "confusion"
+# With no reference speech, md-eval leaves a recording out of the total, though it is all wrong.
+PASSED_OVER = "passed over"
 F_NAME = BoundaryFMeasure.metric_name()
 
 
@@ -108,18 +111,22 @@ def _boundaries(case: Case, conventions: Conventions) -> Iterator[Measure]:
 
 
 def _speakers(case: Case, conventions: Conventions) -> Iterator[Measure]:
-    scored, everything = combinations.add_up(
-        combinations.pieces(
-            *case.turns, collar=conventions.collar, skip_overlap=conventions.skip_overlap
-        )
+    parts = speaker_errors.matchings(case, conventions)
+    _, scored, everything, _ = (
+        speaker_errors.match(case.turns, conventions) if conventions.like else parts[0]
     )
     trimmed = combinations.condense(scored)
     whole = trimmed if everything == scored else combinations.condense(everything)
 
-    mapping = combinations.match_speakers(*(whole if conventions.map_first else trimmed)[:2])
-    yield Measure(combinations.error_components(scored, mapping), _error_rates)
+    each = [combinations.error_components(part.scored, part.mapping) for part in parts]
+    errors = {key: sum(one[key] for one in each) for key in ("total", "correct", *ERRORS)}
+    yield Measure(errors | {PASSED_OVER: float(bool(everything) and not parts)}, _error_rates)
     jer = JaccardErrorRate()
-    yield _pyannote(jer, jer.compute_components(*trimmed))
+    if conventions.like == "dscore":
+        components = programs.dscore_jaccard(case.turns)
+        yield Measure(components, lambda sums: {jer.name: programs.jaccard_error_rate(sums)})
+    else:
+        yield _pyannote(jer, jer.compute_components(*trimmed))
     for metric in DiarizationPurity(), DiarizationCoverage():
         yield _pyannote(metric, metric.compute_components(*whole))
     reference, hypothesis, _ = whole
@@ -133,6 +140,8 @@ def _speakers(case: Case, conventions: Conventions) -> Iterator[Measure]:
 
 
 def _error_rates(sums: Components) -> Figures:
+    if sums[PASSED_OVER] and not sums["total"]:
+        sums = sums | {"false alarm": 1.0}
     rate, none = DiarizationErrorRate().compute_metric, dict.fromkeys(ERRORS, 0.0)
     parts = {part: rate(sums | none | {part: sums[part]}) for part in ERRORS}
     return {DER_NAME: rate(sums), **parts, "scored speech": sums["total"]}

@@ -13,6 +13,7 @@ from pyannote_bicseg.evaluation import groups
 from pyannote_bicseg.evaluation.conventions import Conventions
 from pyannote_bicseg.evaluation.corpus import Corpus, Given, Pairing, PathLike
 from pyannote_bicseg.evaluation.measures import F_NAME, Figures, Measure, load_plugins, measure
+from pyannote_bicseg.io.labels.reading import Tiers
 from pyannote_bicseg.metrics.matching import Counts
 
 # These are added up even where the total is a mean over recordings.
@@ -102,6 +103,11 @@ class Report:
         return groups.class_pairs(self.pairing.cases.values(), self.conventions, classes)
 
     @property
+    def corpus_notes(self) -> list[str]:
+        """A sentence on everything of the reference's that was not scored in the plain way."""
+        return self.corpus.notes_like(self.conventions.like)
+
+    @property
     def notes(self) -> list[str]:
         """A sentence on everything of this system's that was not scored in the plain way."""
         lists = {
@@ -114,7 +120,7 @@ class Report:
     @property
     def statement(self) -> list[str]:
         """The conventions, in sentences."""
-        return [*self.conventions.sentences(), self.corpus.scope]
+        return [*self.conventions.sentences(), self.corpus.scope(self.conventions.like)]
 
     def as_dict(self) -> dict[str, Any]:
         """What `score --json` prints."""
@@ -125,7 +131,7 @@ class Report:
             "spread": self.spread(),
             "no hypothesis": self.pairing.no_hypothesis,
             "no reference": self.pairing.no_reference,
-            "notes": self.corpus.notes + self.notes,
+            "notes": self.corpus_notes + self.notes,
         }
 
 
@@ -133,7 +139,7 @@ def score(
     reference: Given | Corpus,
     hypothesis: Given,
     *,
-    hypothesis_tier: str | None = None,
+    hypothesis_tier: Tiers = None,
     **conventions: Any,
 ) -> Report:
     """Score label files, folders, or Annotations or Timelines by recording.
@@ -146,7 +152,7 @@ def score(
     """
     rules = Conventions(**conventions)
     corpus = reference if isinstance(reference, Corpus) else Corpus(reference, task=rules.task)
-    pairing = corpus.paired_with(hypothesis, tier=hypothesis_tier)
+    pairing = corpus.paired_with(hypothesis, tier=hypothesis_tier, like=rules.like)
     plugins = load_plugins(rules)
     measures = {name: measure(case, rules, plugins) for name, case in pairing.cases.items()}
     return Report(rules, corpus, pairing, measures, list(plugins))

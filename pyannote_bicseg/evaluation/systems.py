@@ -16,6 +16,7 @@ from pyannote_bicseg import registry
 from pyannote_bicseg.errors import AudioError, SettingError
 from pyannote_bicseg.evaluation.corpus import Corpus
 from pyannote_bicseg.io.audio import open_recording
+from pyannote_bicseg.io.labels.text import STDIN
 
 Progress = Callable[[Iterable[str]], Iterable[str]]
 
@@ -49,7 +50,10 @@ def short_names(systems: Sequence[str]) -> list[str]:
         system: "/".join(parts[head : len(parts) - tail]) or parts[-tail - 1]
         for system, parts in paths.items()
     }
-    names = [min(short.get(system, system), system, key=len) for system in systems]
+    names = [
+        "stdin" if Path(system) == STDIN else min(short.get(system, system), system, key=len)
+        for system in systems
+    ]
     return names if len(set(names)) == len(names) else list(systems)
 
 
@@ -63,6 +67,8 @@ def find_pipeline(system: str, task: str) -> Any:
     That is a registered pipeline, a method of the task's (with `:preset`), or a saved config.
     """
     path = Path(system)
+    if path == STDIN:
+        return None
     if path.exists() and path.suffix != ".yaml" and not (path / "config.yaml").is_file():
         return None
     ours = registry.load("pipelines", task)

@@ -102,7 +102,7 @@ def summarize_report(
 ) -> Summary:
     """Lay out a report, with what its `groups` and `class_pairs` gave."""
     groups, pairs = groups or {}, pairs or {}
-    summary = Summary(report.statement, report.corpus.notes + report.notes, report.as_dict())
+    summary = Summary(report.statement, report.corpus_notes + report.notes, report.as_dict())
     main = _table("Recordings (rates in %)", "recording", report.files, report)
     main.rows.extend(_table("", "", {TOTAL: report.total}, report).rows)
     summary.tables.append(main._replace(has_total=True))

@@ -9,6 +9,7 @@ from pyannote.core import Timeline
 
 from pyannote_bicseg.evaluation.conventions import Conventions
 from pyannote_bicseg.evaluation.corpus import Case
+from pyannote_bicseg.evaluation.speaker_errors import matchings
 from pyannote_bicseg.intervals import INSTANT
 from pyannote_bicseg.metrics import combinations
 from pyannote_bicseg.metrics.boundaries import boundaries
@@ -73,19 +74,16 @@ class Drawing:
 
 
 def _speaker_errors(case: Case, rules: Conventions) -> tuple[dict[Any, Any], Iterable[Error]]:
-    cut = list(
-        combinations.pieces(*case.turns, collar=rules.collar, skip_overlap=rules.skip_overlap)
-    )
-    scored, everything = combinations.add_up(cut)
-    durations = everything if rules.map_first else scored
-    mapping = combinations.match_speakers(*combinations.condense(durations)[:2])
+    colours: dict[Any, Any] = {}
     errors = []
-    for piece in cut:
-        _, missed, false = combinations.anonymous(piece.reference, piece.hypothesis, mapping)
-        if (missed or false) and not piece.forgiven:
-            kind = "confused" if missed and false else "missed" if missed else "false"
-            errors.append((piece.start, piece.end, kind))
-    return mapping, errors
+    for cut, _, _, mapping in matchings(case, rules):
+        colours = mapping | colours
+        for piece in cut:
+            _, missed, false = combinations.anonymous(piece.reference, piece.hypothesis, mapping)
+            if (missed or false) and not piece.forgiven:
+                kind = "confused" if missed and false else "missed" if missed else "false"
+                errors.append((piece.start, piece.end, kind))
+    return colours, errors
 
 
 def _boundary_errors(case: Case, rules: Conventions) -> Iterable[Error]:

@@ -2,8 +2,12 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import BinaryIO
+
+from pyannote_bicseg.errors import SettingError
 
 _SUFFIXES = """
     .3g2 .3ga .3gp .3gpp .aac .ac3 .aif .aifc .aiff .amr .ape .asf .au .avi .awb .bwf .caf .dss
@@ -52,6 +56,13 @@ def find_files(folder: Path, suffixes: Collection[str] = AUDIO_SUFFIXES) -> list
                 yield path
 
     return list(walk(folder, frozenset()))
+
+
+def open_stdin() -> BinaryIO:
+    """Standard input. Whoever reads it closes it, so that a second reader is refused."""
+    if sys.stdin is None or sys.stdin.closed:
+        raise SettingError("standard input can be read only once: give - for one file at most")
+    return sys.stdin.buffer
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -54,7 +54,9 @@ def test_what_diarize_writes_is_the_python_result(format):
     assert run("diarize", "talk.wav", "--format", format, "--into", "out").output == ""
     path = Path("out/talk" + FORMATS[format].suffix)
     assert DiarizationErrorRate()(SpeakerDiarization()("talk.wav"), only(path).annotation) < 1e-4
-    assert run("diarize", "talk.wav", "--format", format).stdout_bytes == path.read_bytes()
+    # Standard output lies in no folder, from which ELAN could be given a relative link.
+    saved = path.read_bytes().replace(b' RELATIVE_MEDIA_URL="../talk.wav"', b"")
+    assert run("diarize", "talk.wav", "--format", format).stdout_bytes == saved
 
 
 def test_a_textgrid_spans_the_whole_recording(speech):
@@ -101,7 +103,10 @@ def test_a_folders_only_labels_are_not_taken_for_another_recordings():
 @pytest.mark.parametrize("call", [("cluster", "--segments"), ("diarize", "--speech")])
 def test_labels_in_milliseconds_are_refused(call):
     Path("ms.csv").write_text("start,end\n0,5000\n5000,9000\n")
-    assert "are their times in seconds?" in run(*call, "ms.csv", "talk.wav", status=1).stderr
+    assert (
+        "cannot be seconds. Are they milliseconds?"
+        in run(*call, "ms.csv", "talk.wav", status=1).stderr
+    )
 
 
 def test_cluster_names_a_working_folder_that_holds_no_audio():

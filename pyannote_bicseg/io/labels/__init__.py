@@ -1,4 +1,4 @@
-"""Read and write label files: RTTM, UEM, TextGrid, ELAN, Audacity, `.phn`, CSV and JSON."""
+"""Read and write label files: RTTM, UEM, TextGrid, ELAN, tables, subtitles and JSON."""
 
 from pyannote_bicseg.io.labels.reading import read_labels
 from pyannote_bicseg.io.labels.rows import Labels, Task

@@ -1,14 +1,23 @@
 """ELAN's EAF. Its times are whole milliseconds, and an annotation counts even with no text."""
 
 import math
+import mimetypes
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from pyannote_bicseg.errors import LabelError
-from pyannote_bicseg.io.labels.rows import Labels, Row, Sheet, Source, read_span, read_time, spell
-from pyannote_bicseg.io.labels.tiers import choose_tier, into_tiers
+from pyannote_bicseg.io.labels.elan_times import find_spans
+from pyannote_bicseg.io.labels.rows import Labels, Row, Sheet, Source, printable
+from pyannote_bicseg.io.labels.tiers import Tier, into_tiers, read_tiers
+from pyannote_bicseg.io.labels.times import MILLISECOND, read_time, spell
 
 DURATION = "pyannote-bicseg.duration"
+_MIME_TYPES = {".wav": "audio/x-wav", ".mp4": "video/mp4", ".mov": "video/quicktime"}
 _DOCUMENT = {
     "AUTHOR": "",
     "DATE": "1970-01-01T00:00:00Z",  # required; fixed so that the same labels give the same file
@@ -22,48 +31,76 @@ _DOCUMENT = {
 def read(source: Source) -> dict[str, Labels]:
     try:
         document = ElementTree.fromstring(source.text.lstrip())
-    except ElementTree.ParseError as error:
+    except (ElementTree.ParseError, ValueError) as error:
         raise LabelError(f"broken XML: {error}") from None
     if document.tag != "ANNOTATION_DOCUMENT":
         raise LabelError("this XML is not an ELAN document")
-    slots = {
-        slot.get("TIME_SLOT_ID"): slot.get("TIME_VALUE") for slot in document.iter("TIME_SLOT")
+    origin, notes = _time_origin(document, source.uri)
+    spans = find_spans(document)
+    stored = document.findtext(f"HEADER/PROPERTY[@NAME='{DURATION}']")
+    last = math.inf if stored is None else read_time(stored, "duration", "the header")
+
+    def read_tier(tier: Element) -> Tier:
+        rows, fault = [], ""
+        for item in tier.iterfind("ANNOTATION/*"):
+            start, end = (round(time + origin, 10) for time in spans.get(item, (math.nan,) * 2))
+            # Cut to milliseconds, the recording's end would pass for a boundary just before it.
+            end = last if 0 < last - end < MILLISECOND else end
+            if start <= end:  # with a negative origin, what comes before the media is cut
+                text = item.findtext("ANNOTATION_VALUE", "").strip()
+                rows.append(Row(max(start, 0), max(end, 0), text))
+            else:
+                cause = (
+                    "its end is before its start" if end < start else "it is not aligned to time"
+                )
+                fault = fault or f"annotation {item.get('ANNOTATION_ID', '')[:40]!r}: {cause}"
+        name, participant = (tier.get(key, "").strip() for key in ("TIER_ID", "PARTICIPANT"))
+        return Tier(name, rows, participant, bool(tier.get("PARENT_REF")), fault)
+
+    tiers = [t for t in document.iterfind("TIER") if len(t) or t.get("TIER_ID") != "default"]
+    labels = read_tiers([read_tier(tier) for tier in tiers], source)
+    return {source.uri: replace(labels, notes=(*notes, *labels.notes))}
+
+
+def _time_origin(document: Element, uri: str) -> tuple[float, list[str]]:
+    """The time in the media at which ELAN's clock reads 0, and a note if the media differ in it."""
+    media = document.findall("HEADER/MEDIA_DESCRIPTOR")
+    if not media:
+        return 0.0, []
+    origins = {
+        one: read_time(one.get("TIME_ORIGIN") or "0", "time origin", "the header", MILLISECOND)
+        for one in media
     }
-    by_id = {item.get("ANNOTATION_ID"): item for item in document.iterfind("TIER/ANNOTATION/*")}
+    paths = {one: PurePosixPath(unquote(one.get("MEDIA_URL", ""))) for one in media}
+    ours = max(
+        media, key=lambda one: (paths[one].stem == uri, one.get("MIME_TYPE", "")[:5] == "audio")
+    )
+    note = f"its media have different time origins, and times are those of {paths[ours].name!r}"
+    return origins[ours], [note] * (len(set(origins.values())) > 1)
 
-    def row(item: Element, label: str | None = None) -> Row:
-        where = f"annotation {item.get('ANNOTATION_ID')}"
-        timed = by_id.get(item.get("ANNOTATION_REF", ""), item)  # a gloss has its parent's times
-        start, end = (slots.get(timed.get(f"TIME_SLOT_REF{n}", "")) for n in (1, 2))
-        if start is None or end is None or item.get("PREVIOUS_ANNOTATION"):
-            raise LabelError(f"{where}: it is not aligned to time")
-        text = item.findtext("ANNOTATION_VALUE", "").strip()
-        return Row(*read_span(start, end, where, unit=0.001), text if label is None else label)
 
-    tiers = document.findall("TIER")
-    if source.task == "speakers" and source.tier is None:  # the others hold words and translations
-        tiers = [tier for tier in tiers if tier.get("PARENT_REF") is None]
-    tiers = [tier for tier in tiers if len(tier) or tier.get("TIER_ID") != "default"]
-    chosen = choose_tier([tier.get("TIER_ID", "") for tier in tiers], source)
-    if chosen is None:
-        rows = [
-            row(item, tier.get("TIER_ID", ""))
-            for tier in tiers
-            if tier.get("PARENT_REF") is None
-            for item in tier.iterfind("ANNOTATION/*")
-        ]
-    else:
-        rows = [row(item) for item in tiers[chosen].iterfind("ANNOTATION/*")]
-    if (stored := document.findtext(f"HEADER/PROPERTY[@NAME='{DURATION}']")) is not None:
-        # Cut to milliseconds, the recording's end would pass for a boundary just before it.
-        end = read_time(stored, "duration", "the header")
-        rows = [row._replace(end=end) if 0 < end - row.end < 0.001 else row for row in rows]
-    return {source.uri: Labels.of(source.uri, rows)}
+def _link(audio: Path, folder: Path | None) -> dict[str, str]:
+    """The attributes of a link to the media. ELAN does not escape its URLs."""
+    audio = Path(os.path.abspath(audio))  # noqa: PTH100 (a link keeps its own name)
+    kind = (mimetypes.guess_type(audio.name)[0] or "audio/").partition("/")[0]
+    link = {
+        "MEDIA_URL": unquote(audio.as_uri()),
+        "MIME_TYPE": _MIME_TYPES.get(
+            audio.suffix.lower(), "video/*" if kind == "video" else "audio/*"
+        ),
+    }
+    with suppress(ValueError):  # no relative path leads to another drive
+        if folder is not None:
+            relative = Path(os.path.relpath(audio, folder)).as_posix()
+            link["RELATIVE_MEDIA_URL"] = relative if relative.startswith("../") else f"./{relative}"
+    return {key: printable(value) for key, value in link.items()}
 
 
 def write(sheet: Sheet) -> str:
     document = Element("ANNOTATION_DOCUMENT", _DOCUMENT)
     header = SubElement(document, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
+    if sheet.audio is not None:
+        SubElement(header, "MEDIA_DESCRIPTOR", _link(sheet.audio, sheet.folder))
     SubElement(header, "PROPERTY", NAME=DURATION).text = spell(sheet.duration)
     order = SubElement(document, "TIME_ORDER")
     last = math.floor(sheet.duration * 1000 + 1e-6)

@@ -3,24 +3,28 @@
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pyannote_bicseg.errors import LabelError
-from pyannote_bicseg.io.labels.reading import read_labels
-from pyannote_bicseg.io.labels.rows import Labels, NotLabelsError, PhoneLabelsError, Task
-from pyannote_bicseg.io.labels.rttm import as_field
-from pyannote_bicseg.io.paths import find_files
+from pyannote.core import Segment, Timeline
 
-_TRANSCRIPTS = ".lab", ".txt"  # what these are beside a TextGrid or a .phn file
+from pyannote_bicseg.errors import LabelError
+from pyannote_bicseg.io.labels import foreign
+from pyannote_bicseg.io.labels.reading import Tiers, read_file, refuse_unused, request, shown
+from pyannote_bicseg.io.labels.rows import Labels, NotLabelsError, PhoneLabelsError, Task, extent_of
+from pyannote_bicseg.io.labels.rttm import as_field
+from pyannote_bicseg.io.labels.scale import require_seconds_by_file
+from pyannote_bicseg.io.paths import AUDIO_SUFFIXES, find_files
+
 # Of files that share a stem, the one whose suffix comes first is read.
-_GENERIC = ".json", ".csv", ".tsv", *_TRANSCRIPTS  # these may hold anything else, too
-SUFFIXES = {
-    "speakers": (".rttm", ".textgrid", ".eaf", *_GENERIC, ".phn"),
-    "phones": (".phn", ".textgrid", ".eaf", *_GENERIC, ".rttm"),
-}
+_PLAIN = ".lab", ".txt"
+_COMPANIONS = ".stm", ".jsonl", ".vtt", ".srt", *foreign.SUFFIXES  # often beside the real labels
+_GENERIC = ".json", ".csv", ".tsv", *_PLAIN, *_COMPANIONS  # these may hold anything else, too
+_TRANSCRIPTS = *_PLAIN, *_COMPANIONS  # what these are beside a TextGrid or a .phn file
+SPEAKER_SUFFIXES = ".rttm", ".textgrid", ".eaf", *_GENERIC, ".phn"
+PHONE_SUFFIXES = ".phn", ".textgrid", ".eaf", *_GENERIC, ".rttm"
 
 Aliases = Mapping[str, list[str]]
 
@@ -43,15 +47,40 @@ class LabelSet:
             raise LabelError(f"both {self.recordings[name].path} and {labels.path} label {name}")
         self.recordings[name], self.aliases[name] = labels, aliases
 
+    def add_file(self, file: Path, stem: str, recordings: dict[str, Labels]) -> None:
+        if file.suffix.lower() in _COMPANIONS and not self.recordings.keys().isdisjoint(recordings):
+            self.skip(file, "other files label its recordings")
+            return
+        for uri, labels in recordings.items():
+            # A table may name its recordings by their audio files.
+            name, suffix = os.path.splitext(uri.replace("\\", "/"))  # noqa: PTH122
+            aliases = _tails((name if suffix.lower() in AUDIO_SUFFIXES else uri).split("/"))
+            if len(recordings) == 1:
+                self.add(stem or uri, labels, [uri, *aliases, *path_aliases(file)])
+            else:
+                self.add(uri, labels, aliases)
+
+    def labels_of(self, name: str, audio: Path, task: Task) -> Labels:
+        """The labels of a recording, unless its audio shows that their times are not seconds."""
+        labels = self.recordings[name]
+        require_seconds_by_file(labels.annotation, lambda: audio, shown(labels.path), task)
+        return labels
+
     def skip(self, file: Path, cause: str) -> None:
         self.skipped.setdefault(cause, []).append(file)
 
     @property
     def notes(self) -> list[str]:
-        """A sentence for each cause to pass files over."""
+        """A sentence for each cause to pass files over, and for what was left out of the others."""
+        remarks = defaultdict(list)
+        for name, labels in self.recordings.items():
+            for note in labels.notes:
+                alone = self.is_folder or len(self.recordings) == 1
+                remarks[note].append(shown(labels.path) + f" ({name})" * (not alone))
         return [
-            f"Passed over {first}{f' and {len(more)} more' * bool(more)}: {cause}."
-            for cause, (first, *more) in self.skipped.items()
+            f"{verb} {first}{f' and {len(more)} more' * bool(more)}: {cause}."
+            for verb, causes in (("Passed over", self.skipped), ("In", remarks))
+            for cause, (first, *more) in causes.items()
         ]
 
 
@@ -59,44 +88,52 @@ def read_folder(
     path: str | os.PathLike[str],
     *,
     task: Task = "speakers",
-    tier: str | None = None,
+    tier: Tiers = None,
     require_tier: bool = True,
+    columns: Mapping[str, str] | None = None,
     suffixes: tuple[str, ...] | None = None,
 ) -> LabelSet:
     """Read every label file under a folder, or one file. The options are those of `read_labels`.
+
+    `tier` and `columns` may be meant for other files, so the caller calls `refuse_unused`.
 
     Example:
         for name, labels in read_folder("corpus").recordings.items():
             print(name, labels.annotation.labels())
     """
-    root, order = Path(path), suffixes or SUFFIXES[task]
-    is_folder = root.is_dir()
-    found, stems = LabelSet(is_folder=is_folder), defaultdict(list)
-    for file in find_files(root, order) if is_folder else ():
-        stems[file.relative_to(root).with_suffix("").as_posix()].append(file)
-    for stem, files in (stems if is_folder else {"": [root]}).items():
-        if len(files) > 1:
-            if any(file.suffix.lower() not in _GENERIC for file in files):
-                files = [file for file in files if file.suffix.lower() not in _TRANSCRIPTS]
-            files.sort(key=lambda file: order.index(file.suffix.lower()))
+    root, wanted = Path(path), request(task, tier, require_tier, columns)
+    found = LabelSet(is_folder=root.is_dir())
+    if not found.is_folder:
+        found.add_file(root, "", read_file(root, wanted, suffix=suffixes[0] if suffixes else ""))
+        return found
+    order = suffixes or (PHONE_SUFFIXES if task == "phones" else SPEAKER_SUFFIXES)
+    for stem, files in _by_stem(root, order):
         for position, file in enumerate(files, 1):
             try:
-                recordings = read_labels(file, task=task, tier=tier, require_tier=require_tier)
+                recordings = read_file(file, wanted)
             except NotLabelsError as error:
-                harmless = file.suffix.lower() in _GENERIC or isinstance(error, PhoneLabelsError)
-                if not (is_folder and harmless):
+                if file.suffix.lower() not in _GENERIC and not isinstance(error, PhoneLabelsError):
                     raise
                 found.skip(file, str(error).removeprefix(f"{file}: "))
                 continue
-            for uri, labels in recordings.items():
-                if len(recordings) == 1:
-                    found.add(stem or uri, labels, [uri, *path_aliases(file)])
-                else:
-                    found.add(uri, labels, _tails(uri.split("/")))
+            found.add_file(file, stem, recordings)
             for other in files[position:]:
                 found.skip(other, f"the {file.suffix} file of the same name is read instead")
             break
     return found
+
+
+def _by_stem(root: Path, order: tuple[str, ...]) -> list[tuple[str, list[Path]]]:
+    """The files that share each stem, the best first. Companions come after all others."""
+    stems = defaultdict(list)
+    for file in find_files(root, order):
+        stems[file.relative_to(root).with_suffix("").as_posix()].append(file)
+    for files in stems.values():
+        if len(files) > 1:
+            if any(file.suffix.lower() not in _GENERIC for file in files):
+                files[:] = [file for file in files if file.suffix.lower() not in _TRANSCRIPTS]
+            files.sort(key=lambda file: order.index(file.suffix.lower()))
+    return sorted(stems.items(), key=lambda item: item[1][0].suffix.lower() in _COMPANIONS)
 
 
 def path_aliases(path: Path) -> list[str]:
@@ -155,26 +192,36 @@ def pair_audio(audio: list[Path], labels: LabelSet) -> dict[Path, str]:
 
 
 def labelled_files(
-    folder: str | os.PathLike[str], *, task: Task = "speakers", tier: str | None = None
+    folder: str | os.PathLike[str],
+    *,
+    task: Task = "speakers",
+    tier: Tiers = None,
+    columns: Mapping[str, str] | None = None,
+    on_note: Callable[[str], object] = lambda note: None,
 ) -> list[dict[str, Any]]:
     """The recordings under `folder` that have both audio and labels, as pyannote's file mappings.
 
-    Each has a `uri`, `audio` and `annotation`, and `annotated` if its label file has an extent.
+    Each has a `uri`, `audio` and `annotation`, and `annotated` if its label file says what to
+    score. `on_note` is told what was passed over or left out.
 
     Example:
         for file in labelled_files("corpus"):
             print(file["uri"], file["annotation"].labels())
     """
-    labels = read_folder(folder, task=task, tier=tier)
+    found = read_folder(folder, task=task, tier=tier, columns=columns)
     audio = find_files(Path(folder)) if Path(folder).is_dir() else []
     files = []
-    for name, path in {name: path for path, name in pair_audio(audio, labels).items()}.items():
-        annotation, uem = labels.recordings[name].annotation, labels.recordings[name].uem
-        annotation.uri = name
-        files.append({"uri": name, "audio": path, "annotation": annotation})
-        if uem is not None:
-            files[-1]["annotated"] = uem
+    for name, path in {name: path for path, name in pair_audio(audio, found).items()}.items():
+        labels = found.labels_of(name, path, task)
+        labels.annotation.uri = name
+        files.append({"uri": name, "audio": path, "annotation": labels.annotation})
+        if labels.uem is not None or labels.unscored:
+            whole = Timeline([Segment(0, extent_of(labels.annotation).end)], uri=name)
+            files[-1]["annotated"] = labels.within(whole if labels.uem is None else labels.uem)
     if not files:
         cause = f"{folder}: found no audio with a label file of the same name."
-        raise LabelError(" ".join([cause, *labels.notes[:3]]))
+        raise LabelError(" ".join([cause, *found.notes[:3]]))
+    refuse_unused(found.recordings.values(), tier=tier, columns=columns)
+    for note in found.notes:
+        on_note(note)
     return files

@@ -1,57 +1,108 @@
-"""JSON: our own, and lists of segments such as pyannote.audio and whisperX write."""
+"""JSON and JSON Lines: our own, and the layouts of other tools and services."""
 
 import json
+import re
 from dataclasses import replace
 from typing import Any
 
-from pyannote.core import Segment, Timeline
+from pyannote.core import Segment
 
 from pyannote_bicseg.errors import LabelError
-from pyannote_bicseg.io.labels.columns import Columns
-from pyannote_bicseg.io.labels.rows import Labels, NotLabelsError, Sheet, Source, read_time
+from pyannote_bicseg.io.labels import foreign
+from pyannote_bicseg.io.labels.columns import Table, is_header, read_table
+from pyannote_bicseg.io.labels.layouts import LAYOUTS, WORD_PAUSE, Layout, find
+from pyannote_bicseg.io.labels.rows import Labels, NotLabelsError, Sheet, Source, printable
+from pyannote_bicseg.io.labels.times import read_time
 
 FORMAT, VERSION = "pyannote-bicseg labels", 1
-LISTS = "diarization", "segments", "turns", "phones"
+MAX_KEYS = 200
+
+_SPACE = re.compile(r"\s*")
+
+Segments = list[dict[str, Any]]
 
 
 def read(source: Source) -> dict[str, Labels]:
+    document = parse(source.text)
+    top = document if isinstance(document, dict) else {}
+    ours = top.get("format") == FORMAT
+    if ours and (version := _cell(top.get("version"))).removesuffix(".0") != str(VERSION):
+        raise LabelError(f"version {' '.join(version[:20].split())} needs a newer pyannote-bicseg")
+    source = replace(source, uri=_cell(top.get("uri")) or source.uri)
+    recordings = _read_layout(document, source) or {source.uri: Labels.of(source.uri, [])}
+    if not ours:
+        return recordings
+    extent = Segment(0, read_time(str(top.get("duration")), "duration", "the top level"))
+    return {uri: labels.spanning(extent) for uri, labels in recordings.items()}
+
+
+def parse(text: str) -> Any:
+    """The document, with its numbers as text. That of JSON Lines is the list of its lines."""
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+    values, position = [], 0
     try:
-        document = json.loads(source.text, parse_int=str, parse_float=str, parse_constant=str)
+        while (space := _SPACE.match(text, position)) and space.end() < len(text):
+            value, position = decoder.raw_decode(text, space.end())
+            values.append(value)
     except json.JSONDecodeError as error:
         raise LabelError(f"line {error.lineno}: broken JSON: {error.msg}") from None
     except RecursionError:
         raise NotLabelsError("found no labels: the JSON is nested too deeply") from None
-    if not isinstance(document, dict):
-        document = {"segments": document}
-    ours = document.get("format") == FORMAT
-    if ours and str(document.get("version")).removesuffix(".0") != str(VERSION):
-        raise LabelError(f"version {document.get('version')} needs a newer pyannote-bicseg")
-    uri = str(document.get("uri") or source.uri)
-    segments = next((document[key] for key in LISTS if key in document), None)
-    recordings = _read_segments(segments, uri, source) or {uri: Labels.of(uri, [])}
-    if not ours:
-        return recordings
-    extent = Segment(0, read_time(str(document.get("duration")), "duration", "the top level"))
-    return {uri: replace(one, uem=Timeline([extent], uri=uri)) for uri, one in recordings.items()}
+    return values[0] if len(values) == 1 else values
 
 
-def _read_segments(segments: Any, uri: str, source: Source) -> dict[str, Labels]:
-    if not isinstance(segments, list) or not all(isinstance(item, dict) for item in segments):
+def _read_layout(document: Any, source: Source) -> dict[str, Labels]:
+    for layout in LAYOUTS:
+        if not any(list(find(document, mark)) for mark in layout.marks):
+            continue
+        if layout.advice:
+            foreign.refuse(f"the JSON of {layout.name}", layout.advice)
+        for path in (*layout.turns, *layout.words):
+            if lists := [found for found in find(document, path) if isinstance(found, list)]:
+                pause = WORD_PAUSE if path in layout.words and source.task != "phones" else None
+                return _read_segments(_segments(lists, layout), source, layout.unit, pause)
+    if isinstance(document, dict) and is_header(list(document), source.columns):
+        return _read_segments([document], source, None, None)  # JSON Lines of one line
+    raise NotLabelsError("found no labels: there is no list of segments")
+
+
+def _segments(lists: list[list[Any]], layout: Layout) -> Segments:
+    if not all(isinstance(item, dict) for items in lists for item in items):
         raise NotLabelsError("found no labels: there is no list of segments")
+    if not layout.counts_by_channel:
+        return [item for items in lists for item in items if item.get("type") != "punctuation"]
+    segments = [{"channel": str(n)} | item for n, items in enumerate(lists) for item in items]
+    if len({_cell(item["channel"]) for item in segments}) > 1:
+        for item in segments:
+            if speaker := _cell(item.get("speaker")):
+                item["speaker"] = f"{_cell(item['channel'])}.{speaker}"
+    return segments
+
+
+def _read_segments(
+    segments: Segments, source: Source, unit: float | None, pause: float | None
+) -> dict[str, Labels]:
     if not segments:
         return {}
-    keys = list(dict.fromkeys(key for item in segments for key in item))
-    columns = Columns.named(keys, source.task, "segment 1")
-    if columns is None:
+    keys = tuple(dict.fromkeys(key for item in segments for key in item))
+    if len(keys) > MAX_KEYS:
+        raise NotLabelsError(f"found no labels: the segments have more than {MAX_KEYS} keys")
+    if not is_header(keys, source.columns):
         raise NotLabelsError("found no labels: the segments have no start and end")
-    table = (
-        (f"segment {number}", ["" if item.get(key) is None else str(item[key]) for key in keys])
-        for number, item in enumerate(segments, 1)
-    )
-    return columns.read(table, uri, source.task)
+    if unit and not all(
+        _cell(item.get(k)).isdecimal() for item in segments for k in ("start", "end")
+    ):
+        unit = None  # another tool's, which shares a key with the service
+    places = [f"segment {number}" for number in range(1, len(segments) + 1)]
+    table = Table(places, [[_cell(item.get(key)) for key in keys] for item in segments], keys)
+    return read_table(table, source, unit=unit, pause=pause)
+
+
+def _cell(value: Any) -> str:
+    return printable(value) if isinstance(value, str) else ""
 
 
 def write(sheet: Sheet) -> str:
     head = {"format": FORMAT, "version": VERSION, "uri": sheet.uri, "duration": sheet.duration}
-    segments = [row._asdict() for row in sheet.rows]
+    segments = [{"start": row.start, "end": row.end, "label": row.label} for row in sheet.rows]
     return json.dumps(head | {"segments": segments}, ensure_ascii=False, indent=2) + "\n"

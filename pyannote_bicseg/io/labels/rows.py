@@ -1,26 +1,24 @@
-"""What the label formats share: rows of a start, an end and a label, and how times are spelled."""
+"""What the label formats share: rows of a start, an end and a label, and how they become labels."""
 
-import math
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import numpy as np
 from pyannote.core import Annotation, Segment, Timeline
 
 from pyannote_bicseg.errors import LabelError
+from pyannote_bicseg.intervals import INSTANT, union_by_label
 
-Task = Literal["speakers", "phones"]
-MAX_HOURS = 1000
+# "changes" takes speakers where a file has them, and "times" needs no labels at all.
+Task = Literal["speakers", "phones", "changes", "times"]
+FIRST_CHANNEL = "1"
 
-_TIME = re.compile(
-    r"(?P<clock>(?:\d{1,4}:){1,2})?"
-    r"(?P<seconds>[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?) ?(?:s|sec)?",
-    re.IGNORECASE,
-)
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _FORMULA = re.compile(r"'*[-+=@\t\r]")
+_ON_CHANNEL = re.compile(r"\d+ on channel (\S+)")
 
 
 class NotLabelsError(LabelError):
@@ -35,24 +33,44 @@ class Row(NamedTuple):
     start: float
     end: float
     label: str
+    channel: str = FIRST_CHANNEL
 
 
 @dataclass(frozen=True)
 class Labels:
-    """One recording's labels. `uem` is the file's own extent, in the formats that have one."""
+    """One recording's labels.
+
+    `uem` is the file's own extent, in the formats that have one. `unscored` is what the file marks
+    as not to be scored. `notes` say what was left out in reading. `tiers` are the names of the
+    file's tiers that have no parent, and `headings` those of its columns.
+    """
 
     annotation: Annotation
     uem: Timeline | None = None
     path: Path | None = None
+    unscored: Annotation | None = None
+    notes: tuple[str, ...] = ()
+    tiers: tuple[str, ...] | None = None
+    headings: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, uri: str, rows: Iterable[Row], extent: Segment | None = None) -> "Labels":
-        records = [(Segment(row.start, row.end), n, row.label) for n, row in enumerate(rows)]
+    def of(cls, uri: str, rows: Iterable[Row]) -> "Labels":
+        records = [
+            (Segment(row.start, row.end), _track(n, row), row.label) for n, row in enumerate(rows)
+        ]
         lasting = [record for record in records if record[0]]
         if records and not lasting:
             raise LabelError("every label is a point in time; labels need a start and a later end")
-        uem = None if extent is None else Timeline([extent], uri=uri)
-        return cls(Annotation.from_records(iter(lasting), uri=uri), uem)
+        return cls(Annotation.from_records(iter(lasting), uri=uri))
+
+    def spanning(self, extent: Segment | None = None) -> "Labels":
+        """These labels with an extent of their own, by default from the first to the last."""
+        extent = extent_of(self.annotation) if extent is None else extent
+        return replace(self, uem=Timeline([extent], uri=self.annotation.uri))
+
+    def within(self, regions: Timeline) -> Timeline:
+        """What is left to score of `regions`."""
+        return regions.extrude(self.unscored.get_timeline()) if self.unscored else regions
 
 
 @dataclass(frozen=True)
@@ -62,13 +80,14 @@ class Source:
     text: str
     uri: str
     task: Task
-    tier: str | None
-    require_tier: bool
+    tiers: tuple[str, ...] = ()
+    require_tier: bool = True
+    columns: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """One recording's labels, ready to be written."""
+    """One recording's labels, ready to be written. `folder` is where the file will lie."""
 
     rows: list[Row]
     uri: str
@@ -76,6 +95,63 @@ class Sheet:
     tier: str | None
     header: bool
     sample_rate: int
+    audio: Path | None
+    folder: Path | None
+
+
+def _track(number: int, row: Row) -> int | str:
+    """An Annotation has no channels, but its tracks' names survive copying and cropping."""
+    return number if row.channel == FIRST_CHANNEL else f"{number} on channel {row.channel}"
+
+
+def channel_of(track: object) -> str:
+    """The channel that a track of an Annotation was read from."""
+    found = _ON_CHANNEL.fullmatch(track) if isinstance(track, str) else None
+    return found[1] if found else FIRST_CHANNEL
+
+
+def gather(
+    recordings: Mapping[str, Sequence[Row]],
+    task: Task,
+    *,
+    hint: str = "",
+    unscored: Mapping[str, Sequence[Row]] | None = None,
+) -> dict[str, Labels]:
+    """Make labels of a file's rows, some of which may have no label.
+
+    If none has one, each gets a label of its own, like the segments of a Timeline. That cannot
+    stand for speakers, and `hint` then ends the message.
+    """
+    named = any(row.label for rows in recordings.values() for row in rows)
+    if task == "speakers" and not named and any(recordings.values()):
+        raise NotLabelsError(f"it has times, but no speakers{hint}")
+    found = {}
+    for uri, rows in recordings.items():
+        left_out = 0
+        if not named or task == "times":
+            rows = [row._replace(label=row.label or str(n)) for n, row in enumerate(rows)]
+        elif task != "phones":
+            left_out = sum(not row.label and row.start < row.end for row in rows)
+            rows = [row for row in rows if row.label]
+        note = f"left out {left_out} segment{'s' * (left_out > 1)} with no speaker"
+        found[uri] = replace(Labels.of(uri, rows), notes=(note,) * bool(left_out))
+    for uri, rows in (unscored or {}).items():
+        regions = Labels.of(uri, join(rows)).annotation
+        found[uri] = replace(found.get(uri) or Labels.of(uri, []), unscored=regions)
+    return found
+
+
+def join(rows: Sequence[Row], gap: float = INSTANT) -> list[Row]:
+    """Join the lasting rows of one label and channel that are less than `gap` apart."""
+    codes: dict[tuple[str, str], int] = {}
+    rows = [row for row in rows if row.end - row.start > INSTANT]
+    owners = np.array([codes.setdefault((row.label, row.channel), len(codes)) for row in rows], int)
+    spans, owners = union_by_label(
+        np.array([row[:2] for row in rows]).reshape(-1, 2), owners, gap=gap
+    )
+    keys = list(codes)
+    pairs = zip(spans.tolist(), owners.tolist(), strict=True)
+    return [Row(start, end, *keys[owner]) for (start, end), owner in pairs]
 
 
 def extent_of(labels: Annotation) -> Segment:
@@ -84,54 +160,10 @@ def extent_of(labels: Annotation) -> Segment:
     return Segment(segments[0].start, max(one.end for one in segments)) if segments else Segment()
 
 
-def to_seconds(text: str) -> float | None:
-    """Read `5.85`, `5,85`, `1,005.85`, `5.85e0` or `0:05.85`; None if it is no time."""
-    if text.replace(".", "", 1).isdecimal():
-        return float(text)
-    text = re.sub(r"(?<=\d)[\u00a0\u202f'](?=\d{3})", "", text.strip())
-    if "," in text and "." in text:  # the mark that comes first groups thousands
-        text = text.replace(min(",.", key=text.index), "")
-    found = _TIME.fullmatch(text.replace(",", "."))
-    if not found:
-        return None
-    clock = reversed((found["clock"] or "").split(":")[:-1])
-    return float(found["seconds"]) + sum(int(n) * 60.0 ** (k + 1) for k, n in enumerate(clock))
-
-
-def read_time(text: str, what: str, where: str, unit: float = 1.0) -> float:
-    """Read a time in `unit`s of seconds, or refuse it by its place and role."""
-    value = to_seconds(text)
-    if value is None:
-        raise LabelError(f"{where}: the {what} must be a number, not {text[:40]!r}")
-    if abs(value * unit) > MAX_HOURS * 3600:
-        raise LabelError(f"{where}: the {what} {text[:40]} is past the limit of {MAX_HOURS} hours")
-    return round(value * unit, 10)
-
-
-def read_span(
-    start: str, stop: str, where: str, *, is_duration: bool = False, unit: float = 1.0
-) -> tuple[float, float]:
-    """Read a start and an end (or a duration) that lie in order, from 0 on."""
-    first = read_time(start, "start", where, unit)
-    last = read_time(stop, "duration" if is_duration else "end", where, unit)
-    if first < 0:
-        raise LabelError(f"{where}: the start {start} is negative")
-    if is_duration and last < 0:
-        raise LabelError(f"{where}: the duration {stop} is negative")
-    if not is_duration and last < first:
-        raise LabelError(f"{where}: the end {stop} is before the start {start}")
-    return first, round(first + last, 10) if is_duration else last
-
-
-def truncate(seconds: float) -> float:
-    """Cut a time to 0.1 µs: exact for 16 kHz samples, and never past the recording's end."""
-    return math.floor(seconds * 1e7 + 1e-3) / 1e7
-
-
-def spell(seconds: float) -> str:
-    """Spell a time with three decimals, or as many more as it needs."""
-    text = f"{seconds:.7f}"
-    return text[:-4] + text[-4:].rstrip("0")
+def listed(names: Iterable[str], limit: int = 20) -> str:
+    """Quote names for a message."""
+    names = list(names)
+    return ", ".join(repr(name[:60]) for name in names[:limit]) + ", ..." * (len(names) > limit)
 
 
 def printable(name: object) -> str:

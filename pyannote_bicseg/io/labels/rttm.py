@@ -4,16 +4,29 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
+from typing import NamedTuple
 
 from pyannote_bicseg.errors import LabelError
-from pyannote_bicseg.io.labels.rows import Labels, Row, Sheet, Source, read_span, spell
+from pyannote_bicseg.io.labels.headings import SPEAKER
+from pyannote_bicseg.io.labels.rows import Labels, Row, Sheet, Source, gather, join
+from pyannote_bicseg.io.labels.times import read_span, spell
 
 OTHER_TYPES = {
     "A/P", "CB", "EDIT", "FILLER", "IP", "LEXEME", "NO_RT_METADATA", "NON-LEX", "NON-SPEECH",
-    "NOSCORE", "SEGMENT", "SPKR-INFO", "SU",
+    "SEGMENT", "SPKR-INFO", "SU",
 }  # fmt: skip
+MAX_SPEAKER_NUMBER = 30  # a larger whole number after a name is a confidence in percent
 _EMPTY = re.compile(r"<NA>", re.IGNORECASE)
-_SCORE = re.compile(r"<NA>|NA|1|-?\d*[.,]\d+", re.IGNORECASE)
+_SCORE = re.compile(
+    r"<NA>|N/?A|None|null|-|[-+]?(?:nan|inf|(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?[*%]?)",
+    re.IGNORECASE,
+)
+
+
+class _Line(NamedTuple):
+    uri: str
+    row: Row  # its label is all from the name on
+    is_turn: bool
 
 
 def as_field(name: str) -> str:
@@ -22,75 +35,89 @@ def as_field(name: str) -> str:
 
 
 def read(source: Source) -> dict[str, Labels]:
-    turns = [turn for line in _lines(source.text) if (turn := _read_turn(*line))]
-    names = _names({rest for *_, rest in turns})
-    recordings = defaultdict(list)
-    for uri, start, end, rest in turns:
-        recordings[uri].append(Row(start, end, names[rest]))
-    return {uri: Labels.of(uri, rows) for uri, rows in recordings.items()}
+    lines = [line for fields in split(source.text) if (line := _read_line(*fields))]
+    names = _names({line.row.label for line in lines if line.is_turn})
+    turns, unscored = defaultdict(list), defaultdict(list)
+    for uri, (start, end, ending, channel), is_turn in lines:
+        if is_turn:
+            turns[uri].append(Row(start, end, names[ending], channel))
+        else:
+            unscored[uri].append(Row(start, end, "unscored", channel))
+    return gather(turns, source.task, unscored=unscored)
 
 
 def _names(endings: set[str]) -> dict[str, str]:
-    """Names may hold spaces, so only the whole file tells how many columns follow the name."""
-    rows = {ending: ending.split() for ending in endings}
+    """Part each name from the confidence and the lookahead time that may follow it.
 
-    def are_scores(words: list[str], count: int) -> bool:
-        return len(words) > count and all(map(_SCORE.fullmatch, words[-count:]))
-
-    count = next((n for n in (2, 1) if all(are_scores(words, n) for words in rows.values())), 0)
+    People write spaces in names, so only the whole file tells `Speaker 2` from `Ana 1`.
+    """
+    parts = {}
+    for ending in endings:
+        words = ending.split()
+        size = len(words)
+        while size > max(1, len(words) - 2) and _SCORE.fullmatch(words[size - 1]):
+            size -= 1
+        name = " ".join(takewhile(lambda word: not _EMPTY.match(word), words[:size]))
+        parts[ending] = name, "".join(word for word in words[size : size + 1] if word[-1].isdigit())
+    numbered = [(name, number) for name, number in parts.values() if number]
+    are_names = all(re.fullmatch(r"\d{1,4}", number) for _, number in numbered) and (
+        all(name.lower() in SPEAKER for name, _ in numbered)
+        or 1 < max(int(number) for _, number in numbered) <= MAX_SPEAKER_NUMBER
+    )
     return {
-        ending: " ".join(takewhile(lambda word: not _EMPTY.match(word), words[: -count or None]))
-        for ending, words in rows.items()
+        ending: f"{name} {number}" if are_names and name and number else name
+        for ending, (name, number) in parts.items()
     }
 
 
-def _read_turn(where: str, fields: list[str]) -> tuple[str, float, float, str] | None:
-    if fields[0].upper() in OTHER_TYPES:
+def _read_line(where: str, fields: list[str]) -> _Line | None:
+    kind = fields[0].upper()
+    if kind in OTHER_TYPES:
         return None
-    if fields[0].upper() != "SPEAKER":
+    if kind not in ("SPEAKER", "NOSCORE"):
         raise LabelError(f"{where}: an RTTM row starts with SPEAKER, not {fields[0][:40]!r}")
     # The file's name may hold spaces too: the times are the two fields before the first <NA>.
     after = next((n for n in range(5, len(fields)) if _EMPTY.fullmatch(fields[n])), 5)
     if fields[after + 1 : after + 2] != fields[after : after + 1]:
         after = 5
-    if len(fields) < after + 3 or _EMPTY.match(fields[after + 2]):
+    if len(fields) < after + 3 * (kind == "SPEAKER") or _EMPTY.fullmatch(fields[4]):
         raise LabelError(
-            f"{where}: a field is missing from SPEAKER file channel start duration <NA> <NA> name"
+            f"{where}: a field is missing from {kind} file channel start duration <NA> <NA> name"
         )
     if len(fields) > after + 10:
         raise LabelError(f"{where}: two rows are on one line, or a row has too many fields")
-    start, end = read_span(fields[after - 2], fields[after - 1], where, is_duration=True)
-    return " ".join(fields[1 : after - 3]), start, end, " ".join(fields[after + 2 :])
+    span = read_span(fields[after - 2], fields[after - 1], where, is_duration=True)
+    row = Row(*span, " ".join(fields[after + 2 :]), fields[after - 3])
+    return _Line(" ".join(fields[1 : after - 3]), row, kind == "SPEAKER")
 
 
 def read_uem(source: Source) -> dict[str, Labels]:
     recordings = defaultdict(list)
-    for where, fields in _lines(source.text):
+    for where, fields in split(source.text):
         if len(fields) < 4:
             raise LabelError(f"{where}: a UEM row is: file channel start end")
-        start, end = read_span(fields[-2], fields[-1], where)
-        recordings[" ".join(fields[:-3])].append(Row(start, end, "scored"))
-    return {uri: Labels.of(uri, rows) for uri, rows in recordings.items()}
+        span = read_span(fields[-2], fields[-1], where)
+        recordings[" ".join(fields[:-3])].append(Row(*span, "scored", fields[-3]))
+    return gather(recordings, source.task)
 
 
-def _lines(text: str) -> Iterator[tuple[str, list[str]]]:
+def split(text: str) -> Iterator[tuple[str, list[str]]]:
+    """The fields of each line of a NIST file that is no comment, with its place."""
     for number, line in enumerate(text.split("\n"), 1):
         fields = line.partition(" ;;")[0].split()
-        if fields and not fields[0].startswith((";", "# ")) and fields[0].strip("#"):
+        if fields and not fields[0].startswith(";") and fields[0].strip("#"):
             yield f"line {number}", fields
 
 
 def write(sheet: Sheet) -> str:
-    fields = {label: as_field(label) for label in {row.label for row in sheet.rows}}
-    if len(set(fields.values())) < len(fields):
-        raise LabelError("two labels differ only by a space, which RTTM spells as an underscore")
     uri = as_field(sheet.uri)
     return "".join(
-        f"SPEAKER {uri} 1 {spell(start)} {spell(end - start)} <NA> <NA> {fields[label]} <NA> <NA>\n"
-        for start, end, label in sheet.rows
+        f"SPEAKER {uri} {channel} {spell(start)} {spell(end - start)} <NA> <NA> {name} <NA> <NA>\n"
+        for start, end, name, channel in sheet.rows
     )
 
 
 def write_uem(sheet: Sheet) -> str:
-    uri = as_field(sheet.uri)
-    return "".join(f"{uri} 1 {spell(start)} {spell(end)}\n" for start, end, _ in sheet.rows)
+    uri = re.sub(r"^[;#]", "_", as_field(sheet.uri))  # these would begin a comment
+    regions = join([row._replace(label="") for row in sheet.rows], gap=0)
+    return "".join(f"{uri} {row.channel} {spell(row.start)} {spell(row.end)}\n" for row in regions)

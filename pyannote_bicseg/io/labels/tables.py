@@ -3,10 +3,11 @@
 import csv
 import io
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from pyannote_bicseg.errors import LabelError
-from pyannote_bicseg.io.labels.columns import Columns
+from pyannote_bicseg.io.labels.columns import Columns, Table, is_header, read_table
+from pyannote_bicseg.io.labels.headings import RECORDING, TEXT, naming
 from pyannote_bicseg.io.labels.rows import (
     Labels,
     NotLabelsError,
@@ -14,73 +15,87 @@ from pyannote_bicseg.io.labels.rows import (
     Source,
     as_text_cell,
     from_text_cell,
-    spell,
-    to_seconds,
+    gather,
 )
+from pyannote_bicseg.io.labels.times import spell, to_seconds
 
 SEPARATORS = "\t", ";", "|", ",", " "
 MAX_ROWS_ABOVE = 50
+_NO_HEADER = (
+    "no header names a start and an end column; "
+    "if there is one, name them with --column start=NAME --column end=NAME"
+)
 
-Table = Iterator[tuple[str, list[str]]]
+Lines = Iterator[tuple[str, list[str]]]
 
 
 def read(source: Source) -> dict[str, Labels]:
-    columns, table = _find_table(source)
-    return columns.read(table, source.uri, source.task)
+    table = find_table(source)
+    if table.header:
+        return read_table(table, source)
+    return gather({source.uri: Columns().rows(table)}, source.task)
 
 
 def read_samples(source: Source, sample_rate: int) -> dict[str, Labels]:
     """Read TIMIT's `.phn` or `.wrd`, whose times are samples."""
-    rows = list(_find_table(source)[1])
-    for where, cells in rows:
+    table = find_table(source)
+    for where, cells in zip(table.places, table.rows, strict=True):
         if not all(cell.isdecimal() for cell in cells[:2]):
             raise LabelError(f"{where}: times must be whole samples, not {' '.join(cells[:2])!r}")
-    return Columns(unit=1 / sample_rate).read(rows, source.uri, source.task)
+    return gather({source.uri: Columns(unit=1 / sample_rate).rows(table)}, source.task)
 
 
-def _find_table(source: Source) -> tuple[Columns, Table]:
+def find_table(source: Source) -> Table:
     """Find the separator by the first row that it splits into a header or into two times."""
     starts = []
     for separator in SEPARATORS:
-        for number, (where, cells) in enumerate(
-            islice(_split(source.text, separator), MAX_ROWS_ABOVE)
-        ):
-            if len(cells) < 2:
-                continue
-            if None not in map(to_seconds, cells[:2]):
-                starts.append((True, number, separator, Columns()))
+        for number, (_, cells) in enumerate(islice(_split(source.text, separator), MAX_ROWS_ABOVE)):
+            if _starts_with_times(cells):
+                starts.append((True, number, separator))
                 break
             titles = separator == " " and len(cells) > 6
-            if not titles and (columns := Columns.named(cells, source.task, where)):
-                starts.append((separator == " ", number, separator, columns))
+            if not titles and is_header(cells, source.columns):
+                starts.append((separator == " ", number, separator))
                 break
     if not starts:
         if any(_split(source.text, ",")):
-            raise NotLabelsError("found no labels: no header names a start and an end column")
-        return Columns(), iter(())
-    _, first, separator, columns = min(starts, key=lambda start: start[:2])
-    return columns, _body(_split(source.text, separator, strict=True), first, separator)
+            raise NotLabelsError(f"found no labels: {_NO_HEADER}")
+        return Table([], [])
+    _, first, separator = min(starts, key=lambda start: start[:2])
+    return _body(_split(source.text, separator, strict=True), first, separator)
 
 
-def _body(table: Table, first: int, separator: str) -> Table:
-    above = list(islice(table, first + 1))
+def _starts_with_times(cells: list[str]) -> bool:
+    return len(cells) > 1 and None not in map(to_seconds, cells[:2])
+
+
+def _body(lines: Lines, first: int, separator: str) -> Table:
+    above = list(islice(lines, first + 1))
     header = above[-1][1]
-    if None not in map(to_seconds, header[:2]):
+    if _starts_with_times(header):
+        if first and len(title := above[-2][1]) == 3 and naming(TEXT + RECORDING, {0: title[2]}):
+            raise LabelError(f"{above[-2][0]}: {_NO_HEADER}")  # its texts would pass for names
+        table = Table([], [])
         # With no header, a row above the first good one is a title only if it holds no time.
         rows = [row for row in above if any(to_seconds(cell) is not None for cell in row[1][:2])]
-        for where, cells in (*rows, *table):
+        for where, cells in chain(rows, lines):
             if len(cells) > 3 and separator != " ":
                 raise LabelError(f"{where}: a table of more than 3 columns needs a header")
-            yield where, [*cells[:2], " ".join(cells[2:])]
-        return
-    for where, cells in table:
+            table.places.append(where)
+            table.rows.append([*cells[:2], " ".join(cells[2:])])
+        return table
+    table = Table([], [], tuple(header))
+    for where, cells in lines:
         if len(cells) > len(header):
             raise LabelError(f"{where}: the row has {len(cells)} cells, the header {len(header)}")
         if cells != header:  # tables that were joined repeat their header
-            yield where, cells
+            table.places.append(where)
+            table.rows.append(cells)
+    return table
 
 
-def _split(text: str, separator: str, *, strict: bool = False) -> Table:
+def _split(text: str, separator: str, *, strict: bool = False) -> Lines:
+    """The rows that are not empty, each with its place."""
     # Audacity and TIMIT do not quote, so in their files a label may start with a quotation mark.
     plain = separator in "\t " and text.lstrip()[:1].isdigit()
     reader = csv.reader(
@@ -106,21 +121,20 @@ def write_csv(sheet: Sheet) -> str:
     writer = csv.writer(text, lineterminator="\n")
     if sheet.header:
         writer.writerow(["uri", "start", "end", "label"])
-    for start, end, label in sheet.rows:
+    for start, end, label, _ in sheet.rows:
         writer.writerow([as_text_cell(sheet.uri), spell(start), spell(end), as_text_cell(label)])
     return text.getvalue()
 
 
 def write_audacity(sheet: Sheet) -> str:
     return "".join(
-        f"{spell(start)}\t{spell(end)}\t{' '.join(label.split())}\n"
-        for start, end, label in sheet.rows
+        f"{spell(start)}\t{spell(end)}\t{label}\n" for start, end, label, _ in sheet.rows
     )
 
 
 def write_samples(sheet: Sheet) -> str:
     rate = sheet.sample_rate
     return "".join(
-        f"{round(start * rate)} {round(end * rate)} {' '.join(label.split())}\n"
-        for start, end, label in sheet.rows
+        f"{round(start * rate)} {round(end * rate)} {label}\n"
+        for start, end, label, _ in sheet.rows
     )

@@ -7,11 +7,13 @@ from itertools import islice
 from pyannote.core import Segment
 
 from pyannote_bicseg.errors import LabelError
-from pyannote_bicseg.io.labels.rows import Labels, Row, Sheet, Source, read_time, spell
-from pyannote_bicseg.io.labels.tiers import choose_tier, into_tiers
+from pyannote_bicseg.io.labels.rows import Labels, Row, Sheet, Source
+from pyannote_bicseg.io.labels.tiers import WORD_TIERS, Tier, into_tiers, is_called, read_tiers
+from pyannote_bicseg.io.labels.times import read_time, spell
 
 PAUSE = "pause"  # on a named tier, this label is written as a blank interval
-SILENCES = "silent", "non-speech"  # what Praat's own speech detectors write in a pause
+# What Praat's own speech detectors write in a pause, and in between.
+SILENCES, SOUNDS = {"silent", "non-speech"}, {"sounding", "speech"}
 
 _TOKEN = re.compile(
     r'(?P<value>"(?:[^"]|"")*+"|(?<== )[^\s"]+|[-+.\d<][^\s"]*)|![^\n]*|\[\d*\]|[^\s"\[=]+'
@@ -66,18 +68,22 @@ def read(source: Source) -> dict[str, Labels]:
     tiers = list(_interval_tiers(values)) if values.take("tiers") == "<exists>" else []
     if values.advance() is not None:
         raise LabelError(f"{values.where}: there are more tiers or intervals than `size` says")
-    tiers = [(name, [row for row in rows if row.label not in SILENCES]) for name, rows in tiers]
-    chosen = choose_tier([name for name, _ in tiers], source)
-    if chosen is None:
-        rows = [row._replace(label=name) for name, rows in tiers for row in rows]
-    else:
-        rows = tiers[chosen][1]
-    return {source.uri: Labels.of(source.uri, rows, extent)}
+    spoken = [Tier(name, _without_pauses(name, rows)) for name, rows in tiers]
+    return {source.uri: read_tiers(spoken, source).spanning(extent)}
+
+
+def _without_pauses(name: str, rows: list[Row]) -> list[Row]:
+    """Drop the pauses of a tier that a detector made. Anywhere else, `silent` is a word."""
+    rest = [row for row in rows if row.label not in SILENCES or row.label == name]
+    # People type over `sounding`, which leaves a pause in about every other interval.
+    alternates = len(rows) - len(rest) >= max(2, len(rows) / 3)
+    detected = alternates or {row.label for row in rest} <= SOUNDS
+    return rest if detected and not is_called(name, WORD_TIERS) else rows
 
 
 def _interval_tiers(values: _Values) -> Iterator[tuple[str, list[Row]]]:
     for _ in values.count("number of tiers"):
-        kind, name = values.string("tier's class"), values.string("tier's name")
+        kind, name = values.string("tier's class"), values.string("tier's name").strip()
         values.time("tier's start"), values.time("tier's end")
         size = values.count("tier's size")
         if kind == "IntervalTier":

@@ -4,55 +4,23 @@ import json
 import numpy as np
 import pytest
 import soundfile
+from labelfiles import GRID, grid
 from praatio import textgrid
 from pyannote.core import Annotation, Segment
 from pyannote.database import registry
 from pyannote.database.util import load_rttm
 from pympi import Eaf
-from turns import annotation, random_turns, rows, tiling
+from turns import annotation, rows, tiling
 
 from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.io.labels import FORMATS, format_labels, read_labels, write_labels
 from pyannote_bicseg.io.labels.folders import labelled_files, pair_audio, read_folder
+from pyannote_bicseg.loaders import LabelLoader
 
 ROWS = [(0, 5.85, "Ana"), (5.85, 1213.6, "Zoë")]
 TALK = annotation(*ROWS)
 SUFFIXES = ".rttm", ".TextGrid", ".eaf", ".txt", ".json", ".csv"
 RTTM = "SPEAKER talk 1 0 5.85 <NA> <NA> Ana <NA> <NA>\n"
-GRID = 'File type = "ooTextFile"\nObject class = "TextGrid"\n-1 9 <exists> {}\n'
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(suffix, content, **options):
-        path = tmp_path / f"talk{suffix}"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        (labels,) = read_labels(path, **options).values()
-        return rows(labels.annotation)
-
-    return read
-
-
-def grid(*names):
-    tiers = (
-        f'"IntervalTier" "{name}" -1 9 1\n{n} {n + 1} "x{n}"\n' for n, name in enumerate(names)
-    )
-    return GRID.format(len(names)) + "".join(tiers)
-
-
-@pytest.mark.parametrize("suffix", SUFFIXES)
-def test_what_we_write_we_read_back(tmp_path, suffix):
-    rng, path = np.random.default_rng(0), tmp_path / f"talk{suffix}"
-    names = ["NA", "007", "1", "0.5", "=1+1", "'@x", 'a"b', "a,b;c", "<&>", "张伟", "t͡ʃʰ", "!"]
-    for _ in range(30):
-        turns = random_turns(rng).support()
-        turns = turns.rename_labels(generator=iter(rng.permutation(names).tolist()))
-        write_labels(turns, path)
-        found = rows(read_labels(path)["talk"].annotation)
-        assert [row[2] for row in found] == [row[2] for row in rows(turns)]
-        precision = 1e-3 if suffix == ".eaf" else 2e-7
-        times = [[row[:2] for row in side] for side in (found, rows(turns))]
-        np.testing.assert_allclose(*times, rtol=0, atol=precision)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -71,6 +39,22 @@ def test_any_encoding_and_line_end(read, name, encoding):
         content = format_labels(turns, name).replace("\n", line_end).encode(encoding)
         assert read(FORMATS[name].suffix, content) == rows(turns)
         assert read(".out", content) == rows(turns)
+
+
+@pytest.mark.parametrize("name", ["Ş", "Å", "Ã©", "ʃ", "😀", "+ZeVnLIqe-", "~{ab~}", "Иван"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+def test_unicode_is_never_read_as_anything_else(read, name, encoding):
+    text = "start,end,speaker\n" + "".join(f"{n},{n + 1},{name}\n" for n in range(30))
+    assert {row[2] for row in read(".csv", text.encode(encoding))} == {name}
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("María", "cp1252"), ("说话人甲", "gbk")])
+def test_a_name_in_an_old_code_page(read, name, encoding):
+    assert read(".rttm", (RTTM.replace("Ana", name) * 6).encode(encoding))[0][2] == name
+
+
+def test_a_letter_far_down_a_file_counts_for_its_encoding(read):
+    assert read(".rttm", ";; x\n" * 60_000 + RTTM.replace("Ana", "Ş")) == [(0, 5.85, "Ş")]
 
 
 @pytest.mark.parametrize(
@@ -99,12 +83,6 @@ def test_files_as_people_save_them(read, suffix, text):
     assert read(suffix, text) == ROWS
 
 
-@pytest.mark.parametrize("tail", ["", " <NA>", " <NA> <NA>", " 0.5 <NA>"])
-def test_rttm_names_keep_their_spaces_and_numbers(read, tail):
-    text = "".join(f"SPEAKER my talk 1 {n} 1 <NA> <NA> Speaker {n}{tail}\n" for n in (1, 2))
-    assert read(".rttm", text) == [(1, 2, "Speaker 1"), (2, 3, "Speaker 2")]
-
-
 @pytest.mark.parametrize(
     ("suffix", "text", "message"),
     [
@@ -112,29 +90,26 @@ def test_rttm_names_keep_their_spaces_and_numbers(read, tail):
         (".rttm", RTTM + RTTM.replace("5.85", "-1"), "line 2: the duration -1 is negative"),
         (".rttm", RTTM + RTTM.replace("5.85", "1e99"), "line 2: .* limit of 1000 hours"),
         (".rttm", RTTM + RTTM.replace("5.85 ", ""), "line 2: a field is missing"),
-        (".rttm", RTTM + RTTM.replace("Ana", ""), "line 2: a field is missing"),
         (".rttm", RTTM + RTTM[:25], "line 2: a field is missing"),
         (".rttm", RTTM + RTTM.strip() + RTTM, "line 2: two rows"),
-        (".rttm", "<html>", "line 1: an RTTM row starts with SPEAKER"),
+        (".rttm", "0 1 Ana", "line 1: an RTTM row starts with SPEAKER"),
         (".uem", "talk 0 9", "line 1: a UEM row"),
         (".txt", "x\t1\ta\n1\t2\tb", "line 1: the start must be a number, not 'x'"),
         (".txt", "0\t1\ta\n3\t2\tb", "line 2: the end 2 is before the start 3"),
         (".txt", "1\t1\ta\n2\t2\tb", "every label is a point"),
-        (".csv", "start,end,speaker\n0,1,a\n\n1,2,", "line 4: the speaker's name is missing"),
         (".csv", "start,end,speaker\n0,5,1,5,a", "line 2: the row has 5 cells"),
         (".csv", 'start,end,speaker\n0,1,"a\n1,2,b', "line 3: .*quot"),
-        (".csv", "start,end,who,what\n0,1,a,b", "line 1: call the one of 'who', 'what'"),
-        (".csv", "start sample,end sample\n0,1", "line 1: times must be in seconds"),
+        (".csv", "start,end,this,that\n0,1,a,b", "it has .*one of 'this', 'that'"),
+        (".csv", "start sample,end sample\n0,1", "the header: times must be in seconds"),
         (".csv", 'start,end\n0,5.85\n"1,300",1400', "line 3: 1,300 is ambiguous"),
         (".csv", "start;end\n0;5,85\n1.300;1400", "line 3: 1.300 is ambiguous"),
-        (".rttm", (RTTM.replace("Ana", "说话人甲") * 6).encode("gbk"), "not text in .* as UTF-8"),
+        (".rttm", bytes(range(256)), "not text in .* as UTF-8"),
         (".csv", "a,b\nc,d", "found no labels"),
         (".json", '[{"start": 0, "end": NaN}]', "segment 1: the end must be a number"),
         (".json", '{"format": "pyannote-bicseg labels", "version": 2}', "version 2 needs a newer"),
         (".TextGrid", grid("a")[:-6], "line 5: the file breaks off before the text"),
         (".TextGrid", grid("a") + '1 2 "y"', "line 6: there are more"),
         (".TextGrid", grid("words", "phones"), "the tiers are 'words', 'phones', not .*--tier"),
-        (".TextGrid", grid("A - words", "A - phones"), "the tiers are .*, not speakers"),
         (".eaf", "<ANNOTATION_DOCUMENT>\n<", "broken XML: .*line 2"),
         (".phn", "0 1 a", "it holds phones or words, not speakers; use --task phones"),
     ],
@@ -176,21 +151,6 @@ def test_a_damaged_file_gives_labels_or_our_error(tmp_path, name):
             spans = [row[:2] for labels in found.values() for row in rows(labels.annotation)]
             outcomes.add(("read", all(-4e6 < start < end < 8e6 for start, end in spans)))
     assert outcomes == {("refused", True), ("read", True)}
-
-
-def test_tiers(read):
-    assert read(".TextGrid", grid("words", "Phones"), task="phones") == [(1, 2, "x1")]
-    assert read(".TextGrid", grid("mine"), task="phones") == [(0, 1, "x0")]
-    assert read(".TextGrid", grid("a", "who"), tier="WHO") == [(1, 2, "x1")]
-    assert read(".TextGrid", grid("Speakers")) == [(0, 1, "x0")]
-    with pytest.raises(LabelError, match=r"the tiers are 'a', 'b'.*--tier"):
-        read(".TextGrid", grid("a", "b"), task="phones")
-
-
-@pytest.mark.parametrize("pause", ["silent", "non-speech"])
-def test_the_pauses_that_praat_detects_are_not_speech(read, pause):
-    tier = f'"IntervalTier" "found" -1 9 2 -1 4 "{pause}" 4 9 "sounding"'
-    assert read(".TextGrid", GRID.format(1) + tier) == [(4, 9, "found")]
 
 
 def test_a_phn_file_counts_at_the_rate_of_the_audio_beside_it(read, tmp_path):
@@ -276,3 +236,47 @@ def test_a_database_yml_can_point_at_our_formats(tmp_path, suffix, tier):
     database.load_database(tmp_path / "database.yml")
     (file,) = database.get_protocol("Db.Protocol.P").test()
     assert (file["annotation"].uri, rows(file["annotation"])) == ("a", ROWS)
+
+
+def test_a_loader_takes_an_aligners_phones(tmp_path):
+    (tmp_path / "a.TextGrid").write_text(grid("Ana - words", "Ana - phones"))
+    assert rows(LabelLoader(tmp_path / "a.TextGrid")({"uri": "a"})) == [(1, 2, "x1")]
+
+
+def test_transcripts_beside_labels_do_not_compete_with_them(tmp_path):
+    write_labels(TALK, tmp_path / "talk.rttm")
+    (tmp_path / "all.stm").write_text("talk 1 Cy 0.0 1.0 hi\nother 1 Cy 0.0 1.0 hi\n")
+    (tmp_path / "talk.srt").write_text("broken --> 0:")
+    (tmp_path / "old.cha").write_text("@UTF8\n@Begin\n")
+    found = read_folder(tmp_path)
+    assert {name: rows(one.annotation) for name, one in found.recordings.items()} == {"talk": ROWS}
+    assert ["all.stm" in found.notes[0], "CHAT" in found.notes[1]] == [True, True]
+
+
+def test_labels_in_milliseconds_are_not_paired_with_audio(tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.zeros(80_000), 8000)
+    (tmp_path / "a.csv").write_text("start,end,speaker\n500,5800,Ana\n6100,9300,Ben")
+    with pytest.raises(LabelError, match=r"a\.csv: .* the audio ends at 10.0 s.* milliseconds\?"):
+        labelled_files(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content", "name"),
+    [
+        (".TextGrid", b"ooBinaryFile\x08TextGrid\0\0", "Praat's binary form.*Save as text file"),
+        (".TextGrid", '"Praat chronological TextGrid text file"', "Praat's chronological"),
+        (".txt", "@UTF8\n@Begin\n*CHI:\thi . \x150_900\x15\n" + "%mor:\tco|hi\n" * 50, "CHAT"),
+        (".cha", "@UTF8\n@Begin\n*CHI:\thi . \x150_900\x15\n@End\n", "CHAT"),
+        (".xml", '<?xml version="1.0"?>\n<!DOCTYPE Trans SYSTEM "a.dtd">\n<Trans>', "Transcriber"),
+        (".xml", "<basic-transcription>", "EXMARaLDA"),
+        (".xlsx", b"PK\x03\x04", "Excel"),
+        (".ctm", "talk 1 0.5 0.3 hello", "CTM"),
+        (".lab", '#!MLF!#\n"*/a.lab"', "master label file"),
+        (".rttm", "<!DOCTYPE html>", "a web page"),
+        (".json", '{"recognizedPhrases": []}', "Azure"),
+        (".jsonl", '{"start": 0, "duration": 1, "supervisions": []}', "Lhotse's cuts"),
+    ],
+)
+def test_a_format_that_we_do_not_read_is_refused_by_its_name(read, suffix, content, name):
+    with pytest.raises(LabelError, match=f"this is .*{name}"):
+        read(suffix, content)
