@@ -91,10 +91,10 @@ def conversation(turns: int, speakers: int) -> tuple[Annotation, Annotation]:
     rng = np.random.default_rng(0)
     lengths = rng.uniform(0.5, 6, turns)
     starts = 1 + np.cumsum(lengths + rng.uniform(-0.4, 0.8, turns)) - lengths
-    said = rng.integers(speakers, size=turns)
-    heard = np.where(rng.random(turns) < 0.2, rng.integers(speakers, size=turns), said)
+    reference = rng.integers(speakers, size=turns)
+    hypothesis = np.where(rng.random(turns) < 0.2, rng.integers(speakers, size=turns), reference)
     sides = Annotation("long"), Annotation("long")
-    for side, labels, jitter in zip(sides, (said, heard), (0, 0.2), strict=True):
+    for side, labels, jitter in zip(sides, (reference, hypothesis), (0, 0.2), strict=True):
         edges = np.c_[starts, starts + lengths] + rng.uniform(-jitter, jitter, (turns, 2))
         for track, ((start, end), label) in enumerate(zip(edges.round(3), labels, strict=True)):
             side[Segment(float(start), float(end)), track] = f"speaker{label}"

@@ -89,7 +89,10 @@ class PhoneSegmentation(Pipeline[PhoneMethod, Timeline]):
     def apply(self, file: File, *, hook: Hook | None = None) -> Timeline:
         with self.analysed(file, hook) as analysis:
             phones = self.method.segment(analysis.features, analysis.duration)
-            return Timeline(_segments(phones), analysis.uri)
+            timeline = Timeline(uri=analysis.uri)
+            for segment in _segments(phones):  # the constructor would shuffle them, and sort again
+                timeline.add(segment)
+            return timeline
 
     def annotate(self, file: Input, *, hook: Hook | None = None) -> Annotation:
         """The same segments as a call gives, each labelled "phone" or "pause".

@@ -65,11 +65,11 @@ def scene(power: Floats, starts: Floats, phones: Ints, rng: Generator) -> Scene:
     if rng.random() < 0.2:
         slopes -= np.maximum(bands - rng.uniform(20, 32), 0) * rng.uniform(0.5, 4)
     frames = compress(power * (microphone(rng) * np.exp(slopes, dtype=np.float32)))
-    said = phones[np.searchsorted(starts[1:], (np.arange(len(frames)) + 0.5) * FRAME)]
+    labels = phones[np.searchsorted(starts[1:], (np.arange(len(frames)) + 0.5) * FRAME)]
     released = np.isin(phones[:-1], CLOSURES) & np.isin(phones[1:], RELEASES)
     curves = [bumps(starts[1:][kind], len(frames)) for kind in (~released, released)]
-    output = np.column_stack([*curves, said == 0]).clip(max=1)
-    return frames.astype(np.float16), output.astype(np.float16), said.astype(np.int8)
+    output = np.column_stack([*curves, labels == 0]).clip(max=1)
+    return frames.astype(np.float16), output.astype(np.float16), labels.astype(np.int8)
 
 
 def scenes(data: Path, aligned: Path, rng: Generator) -> Iterator[Scene]:
@@ -117,7 +117,7 @@ def main(data: Path, aligned: Path, output: Path, steps: int) -> None:
     )
     for step in range(1, steps + 1):
         at = rng.integers(len(columns[0]) - FRAMES, size=(BATCH, 1)) + np.arange(FRAMES)
-        frames, wanted, said = (torch.from_numpy(column[at]) for column in columns)
+        frames, wanted, labels = (torch.from_numpy(column[at]) for column in columns)
         frames = frames.bfloat16() + 0.15 * torch.randn(BATCH, 1, 1, dtype=torch.bfloat16)
         with torch.autocast("cpu", torch.bfloat16):
             state = forward(frames, lambda name, x: network[name](x), len(DILATIONS))[-1]
@@ -125,7 +125,7 @@ def main(data: Path, aligned: Path, output: Path, steps: int) -> None:
         loss = functional.binary_cross_entropy_with_logits(
             curves.float(), wanted.float(), torch.tensor([5, 5, 5, 5, 1.5])
         ) + 0.15 * functional.cross_entropy(
-            phones.flatten(0, 1).float(), said[:, ::2].ravel().long()
+            phones.flatten(0, 1).float(), labels[:, ::2].ravel().long()
         )
         loss.backward()
         for optimiser in optimisers:
