@@ -1,5 +1,15 @@
 """The errors that this package raises. Each message is one line that names the cause."""
 
+import reprlib
+
+_short = reprlib.Repr()
+_short.maxlevel, _short.maxstring, _short.maxother = 2, 100, 100
+
+
+def brief(value: object) -> str:
+    """A user's value for a message: short, however large it is."""
+    return _short.repr(value)
+
 
 class BicsegError(Exception):
     """The root of every error that this package raises on purpose."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
-from pyannote_bicseg.errors import SettingError
+from pyannote_bicseg.errors import SettingError, brief
 
 T = TypeVar("T")
 
@@ -45,11 +45,12 @@ class Settings:
             domain: Domain = declared.metadata["domain"]
             if domain.choices is not None and value not in domain.choices:
                 choices = ", ".join(map(str, domain.choices))
-                raise SettingError(f"{name} must be one of {choices}, not {value!r}")
+                raise SettingError(f"{name} must be one of {choices}, not {brief(value)}")
             if domain.allowed is not None:
                 low, high = domain.allowed
                 whole = isinstance(declared.default, int)
                 numeric = isinstance(value, Integral if whole else Real)
                 if not numeric or isinstance(value, bool) or not low <= value <= high:
                     kind = "a whole number" if whole else "a number"
-                    raise SettingError(f"{name} must be {kind} from {low} to {high}, not {value!r}")
+                    allowed = f"{kind} from {low} to {high}"
+                    raise SettingError(f"{name} must be {allowed}, not {brief(value)}")

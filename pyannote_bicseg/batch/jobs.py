@@ -106,7 +106,7 @@ def label(
         duration=duration,
         tier=tier,
         header=header,
-        audio=job.audio,
+        audio=job.audio if job.piped is None else None,
         folder=job.folder,
     )
     return Result(text, notes, source)

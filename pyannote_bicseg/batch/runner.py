@@ -13,7 +13,7 @@ from pyannote_bicseg.batch.folder import OutputFolder
 from pyannote_bicseg.batch.jobs import Job, Outcome, label
 from pyannote_bicseg.batch.ledger import Entry, digest
 from pyannote_bicseg.batch.names import name_recordings, stream_uris
-from pyannote_bicseg.batch.sources import STDIN, read_pipe
+from pyannote_bicseg.batch.sources import PIPED, read_pipe
 from pyannote_bicseg.batch.workers import spread
 from pyannote_bicseg.errors import SettingError
 from pyannote_bicseg.io.labels import FORMATS, Labels
@@ -70,7 +70,7 @@ def run_corpus(
     given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     # A cluster's workers have other working directories.
     place = (lambda path: Path(path).absolute()) if scheduler else Path
-    names = name_recordings(STDIN if path == "-" else place(path) for path in given)
+    names = name_recordings(PIPED if path == "-" else place(path) for path in given)
     if folder is None and len(names) > 1 and not FORMATS[format].holds_many:
         raise SettingError(f"{format} holds one recording, so {len(names)} need --into DIR")
     planned = _plan(names, folder, file)

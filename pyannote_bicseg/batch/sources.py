@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pyannote_bicseg.io.paths import open_stdin
 
-STDIN = Path("/dev/stdin")  # what "-" goes by, on any system
+PIPED = Path("/dev/stdin")  # what the input "-" goes by, on any system
 
 
 class Source(NamedTuple):
@@ -39,7 +39,7 @@ def identify(audio: Path, piped: bytes | None, known: Mapping[str, Source]) -> S
 
 def read_pipe(audio: Path) -> bytes | None:
     """All that a pipe gives, since it can be read only once and only here. None for a file."""
-    if audio == STDIN:
+    if audio == PIPED:
         with open_stdin() as file:
             return file.read()
     try:

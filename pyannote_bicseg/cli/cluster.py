@@ -5,11 +5,12 @@ from typing import Any
 import click
 
 from pyannote_bicseg.cli import corpus
-from pyannote_bicseg.cli.labels import LABELS, label_options
+from pyannote_bicseg.cli.labels import label_options
+from pyannote_bicseg.cli.options import READABLE
 
 
 @click.command("cluster")
-@click.option("--segments", type=LABELS, required=True, help="A label file, or a folder of them.")
+@click.option("--segments", type=READABLE, required=True, help="A label file, or a folder of them.")
 @label_options
 @corpus.count_options
 @corpus.corpus_options

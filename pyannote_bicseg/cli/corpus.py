@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyannote_bicseg.cli.labels import LABELS, label_options
+from pyannote_bicseg.cli.labels import label_options
 from pyannote_bicseg.cli.options import (
+    PIPELINE_OPTIONS,
+    READABLE,
     build_pipeline,
     no_garbage_collection,
     pipeline_options,
@@ -58,14 +60,14 @@ count_options = together(
     click.option("--max-speakers", type=COUNT, metavar="N", help="At most N speakers."),
 )
 speech_options = together(
-    click.option("--speech", type=LABELS, help="Labels of speech regions, to replace ours."),
+    click.option("--speech", type=READABLE, help="Labels of speech regions, to replace ours."),
     label_options,
 )
 
 
 def run(name: str, audio: tuple[str, ...], **options: Any) -> None:
     """Run the registered pipeline `name` on the inputs, and exit with 1 if any failed."""
-    choice = {key: options.pop(key) for key in ("method", "preset", "config", "settings")}
+    choice = {key: options.pop(key) for key in PIPELINE_OPTIONS}
     labels: dict[str, Path] = {
         key: path for key in ("segments", "speech") if (path := options.pop(key, None))
     }

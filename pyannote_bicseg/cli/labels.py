@@ -1,12 +1,8 @@
 """The options of every command that reads labels."""
 
-from pathlib import Path
-
 import click
 
 from pyannote_bicseg.cli.options import together
-
-LABELS = click.Path(exists=True, allow_dash=True, path_type=Path)
 
 
 def _by_role(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pyannote_bicseg.cli.options import build_pipeline, pipeline_options
+from pyannote_bicseg.cli.options import PIPELINE_OPTIONS, build_pipeline, pipeline_options, refuse
 from pyannote_bicseg.errors import BicsegError
 
 
@@ -17,6 +17,7 @@ def command(pipeline: str | None, **choice: Any) -> None:
     """List the pipelines and metrics, or the settings of PIPELINE."""
     formatter = click.HelpFormatter(width=100)
     if pipeline is None:
+        refuse(PIPELINE_OPTIONS, "no PIPELINE is named")
         for group in "pipelines", "metrics":
             with formatter.section(group.title()):
                 formatter.write_dl(list(_registered(group)))

@@ -1,18 +1,19 @@
 """Options that several commands share, and the pipeline that they choose."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from pyannote_bicseg.errors import SettingError
+from pyannote_bicseg.errors import SettingError, brief
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 EXISTING = click.Path(exists=True, path_type=Path)
+READABLE = click.Path(exists=True, allow_dash=True, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -31,12 +32,24 @@ pipeline_options = together(
     click.option("--method", metavar="NAME", help="The method.  [default: the most accurate]"),
     click.option("--preset", metavar="NAME", help="Named settings of the method, such as paper."),
     click.option(
-        "--config", type=EXISTING, help="A config.yaml or its folder, from config, tune or fit."
+        "--config", type=READABLE, help="A config.yaml or its folder, from config, tune or fit."
     ),
     click.option(
         "--set", "settings", metavar="NAME=VALUE", multiple=True, help="Change one setting."
     ),
 )
+
+
+PIPELINE_OPTIONS = "method", "preset", "config", "settings"
+
+
+def refuse(names: Collection[str], reason: str) -> None:
+    """Stop if the user gave any of these parameters, which for `reason` would have no effect."""
+    ctx = click.get_current_context()
+    for option in ctx.command.params:
+        source = ctx.get_parameter_source(option.name or "")
+        if option.name in names and source is click.core.ParameterSource.COMMANDLINE:
+            raise SettingError(f"{reason}: leave out {max(option.opts, key=len)}")
 
 
 @contextmanager
@@ -59,9 +72,8 @@ def build_pipeline(
     settings: tuple[str, ...] = (),
 ) -> Any:
     """The registered pipeline `name`, as the values of `pipeline_options` ask for it."""
-    import yaml
-
     from pyannote_bicseg import Pipeline, registry
+    from pyannote_bicseg.pipelines.config import parse
 
     if config and (method or preset):
         raise SettingError("--config already names a method: leave out --method and --preset")
@@ -69,9 +81,9 @@ def build_pipeline(
     for setting in settings:
         try:
             key, value = setting.split("=")
-            changes[key.strip().replace("-", "_")] = yaml.safe_load(value)
-        except (ValueError, yaml.YAMLError):
-            raise SettingError(f"--set takes NAME=VALUE, not {setting!r}") from None
+            changes[key.strip().replace("-", "_")] = parse(value)
+        except ValueError:
+            raise SettingError(f"--set takes NAME=VALUE, not {brief(setting)}") from None
     if len(changes) < len(settings):
         raise SettingError("--set names one setting twice: give each once")
     kind = registry.load("pipelines", name)

@@ -1,15 +1,23 @@
 """`plot`: draw a result, or how it was reached."""
 
 import io
+import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyannote_bicseg.cli.labels import LABELS, label_options, say
-from pyannote_bicseg.cli.options import EXISTING, build_pipeline, pipeline_options
+from pyannote_bicseg.cli.labels import label_options, say
+from pyannote_bicseg.cli.options import (
+    PIPELINE_OPTIONS,
+    READABLE,
+    build_pipeline,
+    pipeline_options,
+    refuse,
+)
 from pyannote_bicseg.errors import BicsegError, LabelError, SettingError
-from pyannote_bicseg.io.paths import find_files, write_atomically
+from pyannote_bicseg.io.paths import STDIN, find_files, open_stdin, write_atomically
 
 if TYPE_CHECKING:
     from pyannote_bicseg.io.labels import Task
@@ -26,7 +34,7 @@ FORMATS = "png", "svg", "pdf"
 
 
 @click.command()
-@click.argument("audio", type=EXISTING)
+@click.argument("audio", type=READABLE)
 @click.option("--kind", type=click.Choice(list(PIPELINES)), default="turns", show_default=True)
 @click.option(
     "-o",
@@ -34,8 +42,8 @@ FORMATS = "png", "svg", "pdf"
     type=click.Path(dir_okay=False, path_type=Path),
     help="A .png, .svg or .pdf file.  [default: AUDIO's stem, the kind and .png]",
 )
-@click.option("--labels", type=LABELS, help="Draw these labels instead of running a pipeline.")
-@click.option("--reference", type=LABELS, help="The true labels.")
+@click.option("--labels", type=READABLE, help="Draw these labels instead of running a pipeline.")
+@click.option("--reference", type=READABLE, help="The true labels.")
 @label_options
 @click.option("--start", type=float, default=0.0, help="Seconds; for search, near the change.")
 @click.option("--end", type=float, help="Seconds.  [default: the end; for phones, 5 s on]")
@@ -65,6 +73,7 @@ def command(
 
     The last two need --reference, or as AUDIO a folder of audio and labels.
     """
+    audio = _saved_stdin() if audio == STDIN else audio
     output = output or Path(f"{audio.resolve().stem}.{kind}.png")
     if (suffix := output.suffix[1:].lower()) not in FORMATS:
         raise SettingError(f"--output must end in .png, .svg or .pdf, not {output.name}")
@@ -77,10 +86,13 @@ def command(
         reference = reference or audio
     if pooled and not reference:
         raise SettingError(f"--kind {kind} needs --reference")
+    if pooled:
+        refuse(["start", "end"], f"--kind {kind} pools whole recordings")
     if kind in ("search", "thresholds"):
-        if labels:
-            raise SettingError(f"--kind {kind} shows our own method at work: leave out --labels")
+        refuse(["labels", "end"], f"--kind {kind} shows our own method at work")
         choice["method"] = choice["method"] or (None if choice["config"] else "sequential")
+    elif labels:
+        refuse(PIPELINE_OPTIONS, "--labels are drawn in place of a pipeline's")
 
     from pyannote_bicseg import plots
     from pyannote_bicseg.io.labels.folders import read_folder
@@ -118,6 +130,14 @@ def command(
     figure.savefig(image, format=suffix)
     write_atomically(output, image.getvalue())
     click.echo(f"Wrote {output}", err=True)
+
+
+def _saved_stdin() -> Path:
+    """Standard input as a file that lasts as long as the command, which reads it twice."""
+    path = Path(click.get_current_context().with_resource(TemporaryDirectory()), "stdin")
+    with open_stdin() as source, path.open("wb") as file:
+        shutil.copyfileobj(source, file)
+    return path
 
 
 def _labels(paths: list[Path], source: Path, found: "LabelSet", task: "Task") -> dict[Path, Any]:

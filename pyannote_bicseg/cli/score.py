@@ -5,14 +5,13 @@ from typing import Any
 
 import click
 
-from pyannote_bicseg.cli.labels import LABELS
-from pyannote_bicseg.cli.options import EXISTING, no_garbage_collection
+from pyannote_bicseg.cli.options import EXISTING, READABLE, no_garbage_collection
 from pyannote_bicseg.cli.scoring import Job, scoring_options
 
 
 @click.command("score")
 @click.argument("reference")
-@click.argument("hypothesis", type=LABELS)
+@click.argument("hypothesis", type=READABLE)
 @scoring_options
 @click.option(
     "--group-by",

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyannote_bicseg.cli.labels import LABELS, label_options
-from pyannote_bicseg.cli.options import EXISTING, together
+from pyannote_bicseg.cli.labels import label_options
+from pyannote_bicseg.cli.options import EXISTING, READABLE, together
 from pyannote_bicseg.errors import BicsegError, SettingError
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ scoring_options = together(
         show_default=True,
         help="What ACP, ASP and K count.",
     ),
-    click.option("--uem", type=LABELS, help="A UEM file or folder: the regions to score."),
+    click.option("--uem", type=READABLE, help="A UEM file or folder: the regions to score."),
     label_options,
     click.option(
         "--hypothesis-tier",

@@ -8,7 +8,7 @@ import click
 from pyannote_bicseg.cli.config import pipeline_to_save, refuse_to_replace
 from pyannote_bicseg.cli.corpus import COUNT
 from pyannote_bicseg.cli.labels import label_options, say
-from pyannote_bicseg.cli.options import EXISTING, build_pipeline
+from pyannote_bicseg.cli.options import EXISTING, PIPELINE_OPTIONS, build_pipeline, refuse
 
 
 @click.command()
@@ -44,7 +44,9 @@ def command(corpus: str, name: str, into: Path, overwrite: bool, **options: Any)
     from pyannote_bicseg.evaluation.tuning import tune
 
     refuse_to_replace(into, overwrite)
-    choice = {key: options.pop(key) for key in ("method", "preset", "config", "settings")}
+    if options["crossing"]:
+        refuse(["trials"], "--crossing runs no trials")
+    choice = {key: options.pop(key) for key in PIPELINE_OPTIONS}
     pipeline = build_pipeline(name, **choice)
     reading = {key: options.pop(key) for key in ("tier", "columns")}
     files = _files(corpus, pipeline.task, options.pop("database"), reading)
@@ -72,6 +74,7 @@ def _files(corpus: str, task: str, database: Path | None, reading: dict[str, Any
     from pyannote_bicseg.io.labels.reading import refuse_unused
 
     if Path(corpus).exists():
+        refuse(["database"], f"{corpus} is a folder and no protocol")
         return labelled_files(
             corpus, task="phones" if task == "phones" else "speakers", on_note=say, **reading
         )

@@ -16,8 +16,7 @@ from pyannote_bicseg.io.labels import Labels, Task, scale
 from pyannote_bicseg.io.labels.folders import LabelSet, pair, pair_audio, read_folder
 from pyannote_bicseg.io.labels.reading import Tiers, shown
 from pyannote_bicseg.io.labels.rows import extent_of
-from pyannote_bicseg.io.labels.text import STDIN
-from pyannote_bicseg.io.paths import AUDIO_SUFFIXES, find_files
+from pyannote_bicseg.io.paths import AUDIO_SUFFIXES, STDIN, find_files
 from pyannote_bicseg.metrics.turns import Turns, scored_regions
 
 PathLike: TypeAlias = str | os.PathLike[str]

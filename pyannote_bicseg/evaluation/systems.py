@@ -16,7 +16,7 @@ from pyannote_bicseg import registry
 from pyannote_bicseg.errors import AudioError, SettingError
 from pyannote_bicseg.evaluation.corpus import Corpus
 from pyannote_bicseg.io.audio import open_recording
-from pyannote_bicseg.io.labels.text import STDIN
+from pyannote_bicseg.io.paths import STDIN
 
 Progress = Callable[[Iterable[str]], Iterable[str]]
 

@@ -9,6 +9,8 @@ from typing import BinaryIO
 
 from pyannote_bicseg.errors import SettingError
 
+STDIN = Path("-")
+
 _SUFFIXES = """
     .3g2 .3ga .3gp .3gpp .aac .ac3 .aif .aifc .aiff .amr .ape .asf .au .avi .awb .bwf .caf .dss
     .eac3 .flac .flv .m2ts .m4a .m4b .m4r .m4v .mka .mkv .mov .mp2 .mp3 .mp4 .mpeg .mpg

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from dataclasses import Field, asdict, dataclass, field, fields
@@ -12,6 +13,7 @@ from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, overload
 import pyannote.pipeline
 from pyannote.pipeline.parameter import Frozen, Integer, Parameter, Uniform
 
+from pyannote_bicseg.errors import SettingError
 from pyannote_bicseg.io.audio import AudioInput, Recording, open_recording
 from pyannote_bicseg.pipelines import config
 from pyannote_bicseg.pipelines.config import Arrays, require_known
@@ -67,6 +69,7 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
 
     task: ClassVar[str]  # how its results are scored: "diarization", "changes" or "phones"
     methods: ClassVar[Mapping[str, type[Method]]]
+    takes_speech: ClassVar[bool] = True  # if not, `file["speech"]` is refused
 
     def __init__(
         self,
@@ -78,7 +81,7 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         self.preprocessors: dict[str, Callable[[File], Any]] = {}
-        self.arrays = config.take_loader_options(settings) or dict(arrays or {})
+        self.arrays = config.take_loader_options(settings, arrays)
         self.method_name = next(iter(self.methods)) if method is None else method
         require_known("method", [self.method_name], self.methods)
         self._method_class = self.methods[self.method_name]
@@ -88,6 +91,12 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
         for declared in fields(self._method_class.settings_class):
             setattr(self, declared.name, _parameter(declared))
         self.instantiate(asdict(self._method_class.settings_class()) | settings)
+
+    def initialize(self) -> None:
+        """Refuse fitted arrays. A pipeline that uses them checks them here instead."""
+        if self.arrays:
+            name = f"{type(self).__name__}'s method {self.method_name}"
+            raise SettingError(f"{name} uses no fitted arrays: leave them out")
 
     @property
     def settings(self) -> Any:
@@ -149,7 +158,10 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
         if not isinstance(file, MutableMapping):
             file = dict(file) if isinstance(file, Mapping) else {"audio": file}
         if "uri" not in file:
-            file["uri"] = open_recording(file).uri
+            # Only writes reach the caller's mapping, which may hold other audio next time.
+            file = ChainMap(file, {"uri": open_recording(file).uri})
+        if not self.takes_speech and file.get("speech") is not None:
+            raise SettingError(f'{type(self).__name__} has no use for file["speech"]: leave it out')
         if not self.preprocessors:
             return file
         from pyannote.database import ProtocolFile

@@ -26,6 +26,7 @@ class SpeakerClustering(Pipeline[ClusteringMethod, Annotation]):
     """
 
     task = "diarization"
+    takes_speech = False
     methods: ClassVar[Mapping[str, type[ClusteringMethod]]] = {
         "learned": LearnedClustering,
         "sequential": SequentialClustering,

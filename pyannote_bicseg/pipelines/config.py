@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,8 +11,8 @@ import yaml
 from numpy.typing import NDArray
 
 from pyannote_bicseg import registry
-from pyannote_bicseg.errors import SettingError
-from pyannote_bicseg.io.paths import write_atomically
+from pyannote_bicseg.errors import SettingError, brief
+from pyannote_bicseg.io.paths import STDIN, open_stdin, write_atomically
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
@@ -21,6 +20,7 @@ FORMAT_VERSION = 1
 CONFIG_NAME = "config.yaml"
 ARRAYS_NAME = "arrays.npz"
 HUB_OPTIONS = ("token", "use_auth_token", "cache_dir")
+MAX_ARRAY_BYTES = 1 << 28  # a fit holds under a thousandth of this
 
 _BESIDE = "$model/"  # how pyannote.audio spells the config's own folder
 _EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
@@ -33,7 +33,7 @@ def require_known(kind: str, names: Iterable[Any], known: Collection[str]) -> No
     for name in names:
         if not isinstance(name, str) or name not in known:
             choices = f"choose from {', '.join(known)}" if known else "there are none"
-            raise SettingError(f"unknown {kind} {name!r}: {choices}")
+            raise SettingError(f"unknown {kind} {brief(name)}: {choices}")
 
 
 def class_path(cls: type) -> str:
@@ -72,28 +72,62 @@ def load(checkpoint: Path, cls: type) -> Any:
     """Build the stored pipeline, which must be `cls` or a registered subclass of it."""
     path = checkpoint / CONFIG_NAME if checkpoint.is_dir() else checkpoint
     try:
-        return _build(yaml.safe_load(path.read_bytes()), path.parent, cls)
+        with open_stdin() if path == STDIN else path.open("rb") as file:
+            return _build(parse(file.read()), path.parent, cls)
     except OSError as error:
         raise SettingError(f"{path}: {error.strerror}") from error
-    except (yaml.YAMLError, SettingError) as error:
-        raise SettingError(f"{path}: {' '.join(str(error).split())}") from error
+    except SettingError as error:
+        raise SettingError(f"{path}: {error}") from error
 
 
-def take_loader_options(options: dict[str, Any]) -> Arrays:
-    """Remove what a loader adds to a constructor's keywords, and read the arrays they point to."""
+def parse(text: str | bytes) -> Any:
+    """YAML as plain values."""
+    try:
+        return yaml.load(text, _Loader)
+    except RecursionError:
+        raise SettingError("it is nested too deeply") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise SettingError(" ".join(str(error).split())) from error
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses whole numbers that are too large to compare with a float, or to print."""
+
+    def construct_yaml_int(self, node: yaml.ScalarNode) -> int:
+        if len(node.value) > 100:
+            raise SettingError(f"the number on line {node.start_mark.line + 1} is too large")
+        return int(super().construct_yaml_int(node))
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_yaml_int)
+
+
+def take_loader_options(options: dict[str, Any], arrays: Arrays | None) -> Arrays:
+    """Remove what a loader adds to a constructor's keywords. Return the arrays, given or stored."""
     _check_version(options.pop("format_version", FORMAT_VERSION))
     for name in HUB_OPTIONS:
         options.pop(name, None)
     location = options.pop("arrays_file", None)
     if location is None:
-        return {}
+        return {name: np.asarray(array) for name, array in (arrays or {}).items()}
+    if arrays:
+        raise SettingError("give arrays or arrays_file, not both")
     if isinstance(location, Mapping):  # what pyannote.audio makes of "$model/name"
         location = Path(location.get("checkpoint", ""), location.get("subfolder", ""))
     try:
-        with Path(str(location)).open("rb") as stream:
-            return dict(np.lib.npyio.NpzFile(stream, allow_pickle=False))
-    except (OSError, ValueError, zipfile.BadZipFile) as error:
-        raise SettingError(f"cannot read the fitted arrays in {location}: {error}") from error
+        return _read_arrays(Path(str(location)))
+    except Exception as error:  # damage shows as any error of zipfile's, zlib's or NumPy's parser
+        cause = " ".join(str(error).split()) or "it is cut off"
+        raise SettingError(f"cannot read the fitted arrays in {location}: {cause}") from error
+
+
+def _read_arrays(path: Path) -> Arrays:
+    with path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as stored:
+        if not stored:
+            raise ValueError("it holds none")
+        if stored.zip and sum(item.file_size for item in stored.zip.infolist()) > MAX_ARRAY_BYTES:
+            raise ValueError(f"they are larger than the limit of {MAX_ARRAY_BYTES >> 20} MB")
+        return {name: np.asarray(array) for name, array in stored.items()}
 
 
 def _build(content: Any, folder: Path, cls: type) -> Any:
@@ -104,7 +138,9 @@ def _build(content: Any, folder: Path, cls: type) -> Any:
     require_known("key", content, ("pipeline", "params", "freeze", *_NOTES))
     require_known("key", header, ("name", "params"))
     if "arrays_file" in options:
-        options["arrays_file"] = folder / str(options["arrays_file"]).removeprefix(_BESIDE)
+        if not isinstance(name := options["arrays_file"], str):
+            raise SettingError(f"arrays_file must be a file's name, not {brief(name)}")
+        options["arrays_file"] = folder / name.removeprefix(_BESIDE)
     chosen = {name: options.pop(name) for name in _CHOICES if name in options}
     pipeline = _find_class(header.get("name"), cls)(**chosen).instantiate(options)
     return pipeline.freeze(_section(content, "freeze")).instantiate(_section(content, "params"))
@@ -120,7 +156,7 @@ def _section(content: Any, key: str) -> dict[str, Any]:
 def _check_version(version: object) -> None:
     if version not in range(1, FORMAT_VERSION + 1):
         raise SettingError(
-            f"format version {version!r} is not one that this release reads (up to "
+            f"format version {brief(version)} is not one that this release reads (up to "
             f"{FORMAT_VERSION}): upgrade pyannote-bicseg"
         )
 
@@ -134,4 +170,4 @@ def _find_class(name: object, cls: type) -> Any:
             found = registry.load("pipelines", key)
             if issubclass(found, cls):
                 return found
-    raise SettingError(f"pipeline.name is {name!r}, which is not a registered {cls.__name__}")
+    raise SettingError(f"pipeline.name is {brief(name)}, which is not a registered {cls.__name__}")

@@ -68,6 +68,7 @@ class PhoneSegmentation(Pipeline[PhoneMethod, Timeline]):
     """
 
     task = "phones"
+    takes_speech = False
     methods: ClassVar[Mapping[str, type[PhoneMethod]]] = {
         "learned": LearnedPhones,
         "sequential": SequentialPhones,
@@ -76,15 +77,10 @@ class PhoneSegmentation(Pipeline[PhoneMethod, Timeline]):
 
     def initialize(self) -> None:
         """Refuse fitted arrays that the network cannot run, as soon as they are loaded."""
-        if not self.arrays:
-            return
-        try:
-            features = decoding.analyse([np.ones(800, np.float32)], self.arrays)
-            usable = bool(np.isfinite(features.curve).all())
-        except (LookupError, TypeError, ValueError):
-            usable = False
-        if not usable or self.method_name != "learned":
-            raise SettingError(f"the fitted arrays are not those of the {self.method_name} method")
+        if self.method_name != "learned":
+            super().initialize()
+        elif self.arrays and (fault := model.first_fault(self.arrays)):
+            raise SettingError(f"the fitted arrays are not those of the learned method: {fault}")
 
     def apply(self, file: File, *, hook: Hook | None = None) -> Timeline:
         with self.analysed(file, hook) as analysis:

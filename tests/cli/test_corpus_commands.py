@@ -216,6 +216,30 @@ def test_standard_input_is_a_recording_known_by_its_content():
     assert Path("out/stdin.rttm").read_text() == expected
 
 
+def test_a_plot_and_a_config_may_come_from_standard_input():
+    run("plot", "-", input=AUDIO.read_bytes())
+    assert Path("stdin.turns.png").read_bytes().startswith(b"\x89PNG")
+    config = SpeakerDiarization(method="sequential").save_pretrained("saved").read_bytes()
+    assert "method sequential" in run("list", "diarization", "--config", "-", input=config).stdout
+    assert "only once" in run("diarize", "-", "--config", "-", input=config, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "list --method sequential",
+        "plot . --kind timing --start 3",
+        "plot talk.wav --kind search --end 3",
+        "plot talk.wav --labels talk.wav --preset paper",
+        "tune . --into out --crossing --trials 3",
+        "tune . --into out --database talk.wav",
+    ],
+)
+def test_an_option_that_would_have_no_effect_is_refused(call):
+    arguments = call.split()
+    assert run(*arguments, status=2).stderr.endswith(f"leave out {arguments[-2]}\n")
+
+
 def test_a_link_to_itself_is_named_and_the_rest_is_done():
     Path("loop.wav").symlink_to("loop.wav")
     result = run("diarize", ".", "--into", "out", status=1)

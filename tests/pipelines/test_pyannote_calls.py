@@ -14,7 +14,13 @@ from pyannote.pipeline import Optimizer
 from pyannote.pipeline.parameter import Frozen
 from workspace import PIPELINES, RATE
 
-from pyannote_bicseg import SettingError, SpeakerClustering, SpeakerDiarization, registry
+from pyannote_bicseg import (
+    PhoneSegmentation,
+    SettingError,
+    SpeakerClustering,
+    SpeakerDiarization,
+    registry,
+)
 from pyannote_bicseg.io.labels.folders import labelled_files
 
 SEGMENTS = Timeline([Segment(0, 1), Segment(1, 3)])
@@ -156,3 +162,19 @@ for name in {PIPELINES}:
 """
     command = [sys.executable, "-c", script, workspace / "sentence.flac", tmp_path]
     assert subprocess.check_output(command, text=True).split() == ["True"] * 4
+
+
+def test_a_mapping_that_is_used_again_takes_the_name_of_its_new_audio(workspace):
+    file, pipeline = {}, SpeakerDiarization()
+    for name in "talk", "sentence":
+        file["audio"] = workspace / f"{name}.flac"
+        ((prepared, listed),) = pipeline([file])
+        assert pipeline(file).uri == listed.uri == prepared["uri"] == name
+    assert file.keys() == {"audio", "duration"}
+
+
+@pytest.mark.parametrize("kind", [PhoneSegmentation, SpeakerClustering])
+def test_speech_regions_that_would_not_be_used_are_refused(workspace, kind):
+    file = {"audio": workspace / "sentence.flac", "speech": [(0, 1)], "segments": [(0, 1)]}
+    with pytest.raises(SettingError, match=r'no use for file\["speech"\]'):
+        kind()(file)

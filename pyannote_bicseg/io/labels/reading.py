@@ -22,8 +22,8 @@ from pyannote_bicseg.io.labels import (
 )
 from pyannote_bicseg.io.labels.headings import by_role
 from pyannote_bicseg.io.labels.rows import Labels, PhoneLabelsError, Source, Task, listed
-from pyannote_bicseg.io.labels.text import STDIN, read_text
-from pyannote_bicseg.io.paths import AUDIO_SUFFIXES
+from pyannote_bicseg.io.labels.text import read_text
+from pyannote_bicseg.io.paths import AUDIO_SUFFIXES, STDIN
 
 TIMIT_RATE = 16_000
 

@@ -9,10 +9,9 @@ from pathlib import Path
 from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.io.labels import foreign
 from pyannote_bicseg.io.labels.rows import NotLabelsError
-from pyannote_bicseg.io.paths import open_stdin
+from pyannote_bicseg.io.paths import STDIN, open_stdin
 
 MAX_BYTES = 500 * 2**20
-STDIN = Path("-")
 # A few names are little to tell code pages by: with Windows-1251 listed, María is read as Marнa.
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),

@@ -34,6 +34,27 @@ def shipped_weights() -> Weights:
     return load_weights(files(__package__) / "weights.npz")
 
 
+def first_fault(weights: Weights) -> str | None:
+    """What is wrong with a network that a user stored, if `run` would fail on it or misread it."""
+    for name, array in weights.items():
+        if array.dtype.kind not in "fi" or not np.isfinite(array).all():
+            return f"{name} must hold finite numbers"
+    width, hidden = (np.size(weights.get(f"{name}.bias", ())) for name in ("stem", "fitted"))
+    depth = max(sum(name.startswith("context") for name in weights) // 2, 1)
+    layers = {"stem": (3, SUBFRAMES * MEL.bands, width), "output": (1, width, PAUSE + 1)}
+    layers |= {f"context{index}": (3, width, width) for index in range(depth)}
+    if any(name.startswith(("fitted", "correction")) for name in weights):
+        layers |= {"fitted": (3, 2 * width, hidden), "correction": (1, hidden, BOUNDARIES.stop)}
+    biases = {f"{name}.bias": shape[2:] for name, shape in layers.items()}
+    for name, shape in {**layers, **biases, "dilations": (depth,)}.items():
+        if name not in weights:
+            return f"{name} is missing"
+        if weights[name].shape != shape:
+            return f"{name} is shaped {weights[name].shape}, not {shape}"
+    is_near = (weights["dilations"] >= 1) & (weights["dilations"] <= CONTEXT)
+    return None if is_near.all() else f"dilations must be from 1 to {CONTEXT}"
+
+
 def compress(power: Floats) -> Floats:
     """The network's input frames: log-mel power under the loudest nearby, whatever the level."""
     if len(power) % SUBFRAMES:
