@@ -26,7 +26,7 @@ class Commands(click.Group):
     """Loads each command when it is asked for, and shows our errors as one line."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [*COMMANDS]  # here `list` may be the command's module
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
@@ -72,7 +72,7 @@ def _notes_as_lines() -> Iterator[None]:
 
 def _refuse_repeats(command: click.Command, ctx: click.Context, args: list[str]) -> None:
     """Of an option that is given twice, click would take the last value and drop the other."""
-    *_, given = command.make_parser(ctx).parse_args(list(args))
+    *_, given = command.make_parser(ctx).parse_args([*args])
     for option, times in Counter(given).items():
         if (
             times > 1
