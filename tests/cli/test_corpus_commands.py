@@ -244,6 +244,8 @@ def test_a_link_to_itself_is_named_and_the_rest_is_done():
     Path("loop.wav").symlink_to("loop.wav")
     result = run("diarize", ".", "--into", "out", status=1)
     assert result.stderr.startswith("loop.wav: Too many levels of symbolic links\n1 done")
+    Path("out/loop").symlink_to("loop")
+    assert "out/loop: a broken link" in run("score", "out", "out").output
 
 
 @pytest.mark.parametrize("command", ["diarize", "plot"])

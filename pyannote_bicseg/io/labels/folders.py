@@ -107,7 +107,7 @@ def read_folder(
         found.add_file(root, "", read_file(root, wanted, suffix=suffixes[0] if suffixes else ""))
         return found
     order = suffixes or (PHONE_SUFFIXES if task == "phones" else SPEAKER_SUFFIXES)
-    for stem, files in _by_stem(root, order):
+    for stem, files in _by_stem(root, order, found):
         for position, file in enumerate(files, 1):
             try:
                 recordings = read_file(file, wanted)
@@ -123,11 +123,14 @@ def read_folder(
     return found
 
 
-def _by_stem(root: Path, order: tuple[str, ...]) -> list[tuple[str, list[Path]]]:
+def _by_stem(root: Path, order: tuple[str, ...], found: LabelSet) -> list[tuple[str, list[Path]]]:
     """The files that share each stem, the best first. Companions come after all others."""
     stems = defaultdict(list)
     for file in find_files(root, order):
-        stems[file.relative_to(root).with_suffix("").as_posix()].append(file)
+        if not file.suffix and not file.exists():
+            found.skip(file, "a broken link")
+        else:
+            stems[file.relative_to(root).with_suffix("").as_posix()].append(file)
     for files in stems.values():
         if len(files) > 1:
             if any(file.suffix.lower() not in _GENERIC for file in files):
