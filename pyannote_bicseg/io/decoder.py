@@ -110,7 +110,8 @@ class Decoder:
         try:
             for packet in self.container.demux(streams):
                 frames, size = [], packet.size
-                if packet.stream_index != index:
+                # The empty packets that flush the decoders all have a `stream_index` of 0.
+                if (packet.stream_index if size else packet.stream.index) != index:
                     self.others.follow(packet)
                 elif is_amr and 0 < size <= AMR_PAUSE:  # FFmpeg takes these for errors
                     frames = list(_silence("fltp", "mono", rate, rate // 50))
@@ -130,6 +131,9 @@ class Decoder:
             self.failed = True
             if self.seconds < self.claimed - SLACK:
                 raise cut_off(self.seconds, self.claimed) from error
+            # Among sound pages, FFmpeg stops only at a part of another rate or coding.
+            if self.format == "ogg" and not self.coverage.unread_share():
+                raise _joined(self.seconds) from error
 
     def _played(self) -> float:
         """The seconds that any track has played. Pictures may go on through a gap in the sound."""
@@ -161,7 +165,7 @@ class Decoder:
         if self.failed and not self.seconds:
             raise AudioError("none of its audio can be decoded")
         if self.coverage.precedes_another_file():
-            raise AudioError(f"another file is joined to it at {self.seconds:.1f} s: split them")
+            raise _joined(self.seconds)
         size, unread = self.coverage.size, self.coverage.unread_share()
         stated = self.seconds * damage.stated_size(self.format, self.file) / size
         if self.seconds < stated - SLACK:
@@ -208,6 +212,10 @@ class _OtherTracks:
         self.reached = max(self.reached, end)
         if abs(step) < CLOCK_JUMP:
             self.played[index] = self.played.get(index, 0.0) + step
+
+
+def _joined(seconds: float) -> AudioError:
+    return AudioError(f"another file is joined to it at {seconds:.1f} s: split them")
 
 
 def _hole(start: float, end: float) -> AudioError:

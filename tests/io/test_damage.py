@@ -73,3 +73,9 @@ def test_joined_files_of_which_only_the_first_can_be_read_are_refused(tmp_path, 
     part = encode(tmp_path / name, codec, rate=RATE).read_bytes()
     with pytest.raises(AudioError, match=r"another file is joined to it at 6\.0 s"):
         open_recording(io.BytesIO(2 * part)).samples(RATE)
+
+
+def test_an_ogg_file_whose_short_last_part_has_another_rate_is_refused():
+    parts = wav_bytes(rate=44_100, format="OGG"), wav_bytes(beeps()[:RATE], format="OGG")
+    with pytest.raises(AudioError, match=r"(joined to it|breaks off) at 6\.0 s"):
+        onsets(io.BytesIO(b"".join(parts)))
