@@ -3,20 +3,20 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import PureWindowsPath
 
 from pyannote_bicseg.errors import LabelError
-from pyannote_bicseg.io.labels.columns import read_times
+from pyannote_bicseg.io.labels.roles import read_times
 from pyannote_bicseg.io.labels.rows import Labels, Row, Source
-from pyannote_bicseg.io.labels.tables import find_table
+from pyannote_bicseg.io.labels.tables import MAX_ROWS_ABOVE, find_table, split
 from pyannote_bicseg.io.labels.tiers import Tier, holds_names, read_tiers
 from pyannote_bicseg.io.labels.times import read_span, to_seconds
 
 # ELAN gives each time in one or more of these spellings, side by side.
 _SPELLINGS = re.compile(r"(\d\d:\d\d:\d\d[.,]\d+)|(\d+[.,]\d+)|(\d+)|(\d+(?::\d+){3})")
 _CLOCK, _SECONDS, _FRAMES = 1, 2, 4
-_MEDIA_LINE = '"#file:'
+_MEDIA = "#file:"  # begins the lines above the rows that name the media
 
 Recordings = dict[str, dict[tuple[str, str], list[Row]]]
 
@@ -62,20 +62,27 @@ def _by_column(source: Source) -> Recordings | None:
 
 def _by_row(source: Source) -> Recordings | None:
     """Each row is a tier, perhaps a participant, the times and the text."""
-    if "\t" not in source.text[:4096]:
-        return None
-    lines = (
-        (f"line {number}", [cell.strip() for cell in line.split("\t")])
-        for number, line in enumerate(source.text.split("\n"), 1)
-        if line.strip() and not line.startswith(_MEDIA_LINE)
+    head = source.text[:4096]
+    separator = "\t" if "\t" in head else max(";,", key=head.count)
+    # With tabs ELAN quotes nothing, though a spreadsheet may quote all.
+    plain = separator == "\t" and not re.search(r'(?m)^"[^\t\n]*"\t', head)
+    lines = split(source.text, separator, plain=plain)
+    first = next(
+        (
+            line
+            for line in islice(lines, MAX_ROWS_ABOVE)
+            if len(line[1]) > 2 and _MEDIA not in line[1][0]
+        ),
+        None,
     )
-    first = next((line for line in lines if any(line[1][1:])), None)  # after any title
-    if not first or not (shape := _shape(first[1], _MEDIA_LINE in source.text[:4096])):
+    if not first or not (shape := _shape(first[1], _MEDIA in head)):
         return None
     begin, end, text = shape
     recordings: Recordings = defaultdict(lambda: defaultdict(list))
     for where, cells in chain([first], lines):
         cells += [""] * (text + 1 - len(cells))
+        if not cells[0]:
+            raise LabelError(f"{where}: the tier's name is missing")
         tier = cells[0], cells[1] if begin == 2 else ""
         row = Row(*read_span(cells[begin], cells[end], where), cells[text])
         recordings[_recording(cells, source)][tier].append(row)
@@ -100,6 +107,9 @@ def _shape(cells: list[str], names_media: bool) -> tuple[int, int, int] | None:
     first, last, length = (to_seconds("".join(cells[n : n + 1])) or 0 for n in (begin, end, after))
     has_duration = length > 0 and abs(last - first - length) < 0.002
     text = after + (end - begin) * has_duration
-    has_participant = begin == 2 and (not cells[1] or len(cells) > text)
-    sure = names_media or has_duration or has_participant or kinds[begin] == _CLOCK
-    return (begin, end, text) if sure else None
+    if not has_duration and kinds[after : after + 1] == [_CLOCK]:
+        return None
+    if len(cells) > text + 1 and not cells[text] and not cells[-1].lower().endswith(".eaf"):
+        return None  # the columns are in some other order
+    has_participant = begin == 2 and (not cells[1] or len(cells) > text or has_duration)
+    return (begin, end, text) if names_media or has_participant or kinds[begin] == _CLOCK else None

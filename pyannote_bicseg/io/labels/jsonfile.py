@@ -9,13 +9,13 @@ from pyannote.core import Segment
 
 from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.io.labels import foreign
-from pyannote_bicseg.io.labels.columns import Table, is_header, read_table
-from pyannote_bicseg.io.labels.layouts import LAYOUTS, WORD_PAUSE, Layout, find
+from pyannote_bicseg.io.labels.columns import Table
+from pyannote_bicseg.io.labels.layouts import LAYOUTS, WORD_PAUSE, find
+from pyannote_bicseg.io.labels.roles import is_header, read_table
 from pyannote_bicseg.io.labels.rows import Labels, NotLabelsError, Sheet, Source, printable
 from pyannote_bicseg.io.labels.times import read_time
 
 FORMAT, VERSION = "pyannote-bicseg labels", 1
-MAX_KEYS = 200
 
 _SPACE = re.compile(r"\s*")
 
@@ -29,9 +29,12 @@ def read(source: Source) -> dict[str, Labels]:
     if ours and (version := _cell(top.get("version"))).removesuffix(".0") != str(VERSION):
         raise LabelError(f"version {' '.join(version[:20].split())} needs a newer pyannote-bicseg")
     source = replace(source, uri=_cell(top.get("uri")) or source.uri)
-    recordings = _read_layout(document, source) or {source.uri: Labels.of(source.uri, [])}
     if not ours:
-        return recordings
+        return _read_layout(document, source)
+    segments = _segments([top.get("segments")])
+    recordings = _read_segments(segments, source, trim=False) or {
+        source.uri: Labels.of(source.uri, [])
+    }
     extent = Segment(0, read_time(str(top.get("duration")), "duration", "the top level"))
     return {uri: labels.spanning(extent) for uri, labels in recordings.items()}
 
@@ -48,6 +51,8 @@ def parse(text: str) -> Any:
         raise LabelError(f"line {error.lineno}: broken JSON: {error.msg}") from None
     except RecursionError:
         raise NotLabelsError("found no labels: the JSON is nested too deeply") from None
+    if not values:
+        raise NotLabelsError("found no labels: the file is empty")
     return values[0] if len(values) == 1 else values
 
 
@@ -60,16 +65,17 @@ def _read_layout(document: Any, source: Source) -> dict[str, Labels]:
         for path in (*layout.turns, *layout.words):
             if lists := [found for found in find(document, path) if isinstance(found, list)]:
                 pause = WORD_PAUSE if path in layout.words and source.task != "phones" else None
-                return _read_segments(_segments(lists, layout), source, layout.unit, pause)
+                segments = _segments(lists, by_channel=layout.counts_by_channel)
+                return _read_segments(segments, source, unit=layout.unit, pause=pause)
     if isinstance(document, dict) and is_header(list(document), source.columns):
-        return _read_segments([document], source, None, None)  # JSON Lines of one line
+        return _read_segments([document], source)  # JSON Lines of one line
     raise NotLabelsError("found no labels: there is no list of segments")
 
 
-def _segments(lists: list[list[Any]], layout: Layout) -> Segments:
-    if not all(isinstance(item, dict) for items in lists for item in items):
+def _segments(lists: list[Any], *, by_channel: bool = False) -> Segments:
+    if not all(isinstance(items, list) and all(map(_is_object, items)) for items in lists):
         raise NotLabelsError("found no labels: there is no list of segments")
-    if not layout.counts_by_channel:
+    if not by_channel:
         return [item for items in lists for item in items if item.get("type") != "punctuation"]
     segments = [{"channel": str(n)} | item for n, items in enumerate(lists) for item in items]
     if len({_cell(item["channel"]) for item in segments}) > 1:
@@ -80,22 +86,29 @@ def _segments(lists: list[list[Any]], layout: Layout) -> Segments:
 
 
 def _read_segments(
-    segments: Segments, source: Source, unit: float | None, pause: float | None
+    segments: Segments,
+    source: Source,
+    *,
+    unit: float | None = None,
+    pause: float | None = None,
+    trim: bool = True,
 ) -> dict[str, Labels]:
     if not segments:
         return {}
     keys = tuple(dict.fromkeys(key for item in segments for key in item))
-    if len(keys) > MAX_KEYS:
-        raise NotLabelsError(f"found no labels: the segments have more than {MAX_KEYS} keys")
     if not is_header(keys, source.columns):
         raise NotLabelsError("found no labels: the segments have no start and end")
-    if unit and not all(
-        _cell(item.get(k)).isdecimal() for item in segments for k in ("start", "end")
-    ):
+    times = (_cell(item.get(key)) for item in segments for key in ("start", "end"))
+    if unit and not all(time.removesuffix(".0").isdecimal() for time in times):
         unit = None  # another tool's, which shares a key with the service
-    places = [f"segment {number}" for number in range(1, len(segments) + 1)]
-    table = Table(places, [[_cell(item.get(key)) for key in keys] for item in segments], keys)
+    table = Table([f"segment {number}" for number in range(1, len(segments) + 1)], [], keys)
+    cells = ((_cell(item.get(key)) for key in keys) for item in segments)
+    table.rows.extend(list(map(str.strip, row) if trim else row) for row in cells)
     return read_table(table, source, unit=unit, pause=pause)
+
+
+def _is_object(value: Any) -> bool:
+    return isinstance(value, dict)
 
 
 def _cell(value: Any) -> str:

@@ -79,12 +79,12 @@ LAYOUTS = (
 
 
 def find(document: Any, path: str) -> Iterator[Any]:
-    """The values at `path`, other than null."""
+    """The values at `path`."""
     step, _, rest = path.partition("/")
     if not path:
-        yield from [document] * (document is not None)
-    elif isinstance(document, dict):
-        yield from find(document.get(step), rest)
+        yield document
+    elif isinstance(document, dict) and step in document:
+        yield from find(document[step], rest)
     elif isinstance(document, list) and (step == "*" or step.isdecimal()):
         for item in document if step == "*" else document[int(step) : int(step) + 1]:
             yield from find(item, rest)

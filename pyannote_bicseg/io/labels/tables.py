@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from pyannote_bicseg.errors import LabelError
-from pyannote_bicseg.io.labels.columns import Columns, Table, is_header, read_table
+from pyannote_bicseg.io.labels.columns import Columns, Table
 from pyannote_bicseg.io.labels.headings import RECORDING, TEXT, naming
+from pyannote_bicseg.io.labels.roles import is_header, read_table
 from pyannote_bicseg.io.labels.rows import (
     Labels,
     NotLabelsError,
@@ -16,6 +17,7 @@ from pyannote_bicseg.io.labels.rows import (
     as_text_cell,
     from_text_cell,
     gather,
+    listed,
 )
 from pyannote_bicseg.io.labels.times import spell, to_seconds
 
@@ -41,7 +43,7 @@ def read_samples(source: Source, sample_rate: int) -> dict[str, Labels]:
     table = find_table(source)
     for where, cells in zip(table.places, table.rows, strict=True):
         if not all(cell.isdecimal() for cell in cells[:2]):
-            raise LabelError(f"{where}: times must be whole samples, not {' '.join(cells[:2])!r}")
+            raise LabelError(f"{where}: times must be whole samples, not {listed(cells[:2])}")
     return gather({source.uri: Columns(unit=1 / sample_rate).rows(table)}, source.task)
 
 
@@ -49,7 +51,7 @@ def find_table(source: Source) -> Table:
     """Find the separator by the first row that it splits into a header or into two times."""
     starts = []
     for separator in SEPARATORS:
-        for number, (_, cells) in enumerate(islice(_split(source.text, separator), MAX_ROWS_ABOVE)):
+        for number, (_, cells) in enumerate(islice(split(source.text, separator), MAX_ROWS_ABOVE)):
             if _starts_with_times(cells):
                 starts.append((True, number, separator))
                 break
@@ -58,11 +60,11 @@ def find_table(source: Source) -> Table:
                 starts.append((separator == " ", number, separator))
                 break
     if not starts:
-        if any(_split(source.text, ",")):
+        if any(split(source.text, ",")):
             raise NotLabelsError(f"found no labels: {_NO_HEADER}")
         return Table([], [])
     _, first, separator = min(starts, key=lambda start: start[:2])
-    return _body(_split(source.text, separator, strict=True), first, separator)
+    return _body(split(source.text, separator, strict=True), first, separator)
 
 
 def _starts_with_times(cells: list[str]) -> bool:
@@ -94,10 +96,10 @@ def _body(lines: Lines, first: int, separator: str) -> Table:
     return table
 
 
-def _split(text: str, separator: str, *, strict: bool = False) -> Lines:
+def split(text: str, separator: str, *, strict: bool = False, plain: bool = False) -> Lines:
     """The rows that are not empty, each with its place."""
     # Audacity and TIMIT do not quote, so in their files a label may start with a quotation mark.
-    plain = separator in "\t " and text.lstrip()[:1].isdigit()
+    plain = plain or (separator in "\t " and text.lstrip()[:1].isdigit())
     reader = csv.reader(
         io.StringIO(text.replace("\t", " ") if separator == " " else text),
         delimiter=separator,

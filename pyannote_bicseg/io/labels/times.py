@@ -33,7 +33,8 @@ def read_time(text: str, what: str, where: str, unit: float = 1.0) -> float:
     """Read a time in `unit`s of seconds, or refuse it by its place and role."""
     value = to_seconds(text)
     if value is None:
-        raise LabelError(f"{where}: the {what} must be a number, not {text[:40]!r}")
+        found = f"not {text[:40]!r}" if text else "and is missing"
+        raise LabelError(f"{where}: the {what} must be a number, {found}")
     if abs(value * unit) > MAX_HOURS * 3600:
         raise LabelError(
             f"{where}: the {what} {text[:40]} is past the limit of {MAX_HOURS} hours"

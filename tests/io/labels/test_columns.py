@@ -27,6 +27,7 @@ def table(header, *columns, turns=TURNS):
         table("start,end,speaker,from,to", "ABA", "BAB"),
         table("start,end,speaker,start_ms,start_sample", [0, 5000, 9000], [0, 80, 144]),
         table("start,end,speaker,file_size,id", "777", "012"),
+        table("start,end,speaker") + "\n14,26,Total",
     ],
 )
 def test_a_column_is_chosen_on_firm_evidence(read, text):

@@ -104,6 +104,8 @@ def test_files_as_people_save_them(read, suffix, text):
         (".csv", 'start,end\n0,5.85\n"1,300",1400', "line 3: 1,300 is ambiguous"),
         (".csv", "start;end\n0;5,85\n1.300;1400", "line 3: 1.300 is ambiguous"),
         (".rttm", bytes(range(256)), "not text in .* as UTF-8"),
+        (".csv", "start,end" + ",x" * 2000, "found no labels: there are more than 2000 columns"),
+        (".json", "", "found no labels: the file is empty"),
         (".csv", "a,b\nc,d", "found no labels"),
         (".json", '[{"start": 0, "end": NaN}]', "segment 1: the end must be a number"),
         (".json", '{"format": "pyannote-bicseg labels", "version": 2}', "version 2 needs a newer"),

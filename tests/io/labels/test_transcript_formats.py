@@ -40,6 +40,10 @@ TWO_SPELLINGS = (
     "00:00:{start:06.3f}\t{start}\t00:00:{end:06.3f}\t{end}\t00:00:{length:06.3f}\t{length:.1f}"
 )
 FILES = [
+    (".csv", each('"{name}","",' + CLOCKS.replace("\t", ",") + ',"a, b"\n')),
+    (".txt", each('{name}\t\t{start}\t{end}\t"so\n')),
+    (".json", json.dumps(objects(turns=[(a, b, f" {name} ") for a, b, name in TURNS]))),
+    (".json", json.dumps({"audio_url": None, "words": objects(spell=lambda s: s * 1000)})),
     (
         ".vtt",
         "WEBVTT\n\nNOTE Cy: hi\n\n"
