@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from pyannote_bicseg.models.voices import MEL
 
 from pyannote_bicseg.arrays import Bools, Floats
-from pyannote_bicseg.models.voices import MEL
 from training import augment
 from training.augment import Rooms, Sounds, audio_files, decibels, read
 

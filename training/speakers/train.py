@@ -12,11 +12,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.random import Generator
-from scipy.ndimage import gaussian_filter1d
-from torch import Tensor, nn
-from torch.nn import functional
-
-from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.models.voices import (
     DIMENSIONS,
     LAYERS,
@@ -26,6 +21,11 @@ from pyannote_bicseg.models.voices import (
     compress,
     forward,
 )
+from scipy.ndimage import gaussian_filter1d
+from torch import Tensor, nn
+from torch.nn import functional
+
+from pyannote_bicseg.arrays import Floats
 from training.speakers.simulate import SPEEDS, Simulator, Turn
 
 FRAMES, BATCH = 320, 48

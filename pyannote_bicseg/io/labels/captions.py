@@ -37,7 +37,7 @@ def read(source: Source) -> dict[str, Labels]:
 
 def speakers_of(cues: list[Cue]) -> list[list[str]]:
     """The speakers that each cue names: usually one, and none if the file has only text."""
-    voices = [_distinct([html.unescape(name) for name in _VOICE.findall(c.text)]) for c in cues]
+    voices = [voices_in(cue.text) for cue in cues]
     if any(voices):
         return voices
     texts = [plain_text(cue.text).strip() for cue in cues]
@@ -47,6 +47,11 @@ def speakers_of(cues: list[Cue]) -> list[list[str]]:
         if names and (is_proof or sum(firsts[name] for name in names) > len(cues) / 2):
             return [_named_in(text, form, None if is_proof else names) for text in texts]
     return [[] for _ in cues]
+
+
+def voices_in(text: str) -> list[str]:
+    """The names in a cue's tags, such as `<v Ana>`."""
+    return _distinct([html.unescape(name) for name in _VOICE.findall(text)])
 
 
 def _is_name(name: str, count: int) -> bool:

@@ -18,6 +18,7 @@ from pyannote_bicseg.io.labels.times import read_time
 FORMAT, VERSION = "pyannote-bicseg labels", 1
 
 _SPACE = re.compile(r"\s*")
+_NUMBERS_AS_TEXT = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
 
 Segments = list[dict[str, Any]]
 
@@ -39,9 +40,8 @@ def read(source: Source) -> dict[str, Labels]:
     return {uri: labels.spanning(extent) for uri, labels in recordings.items()}
 
 
-def parse(text: str) -> Any:
-    """The document, with its numbers as text. That of JSON Lines is the list of its lines."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+def parse(text: str, decoder: json.JSONDecoder = _NUMBERS_AS_TEXT) -> Any:
+    """The document, by default with numbers as text. JSON Lines give the list of their lines."""
     values, position = [], 0
     try:
         while (space := _SPACE.match(text, position)) and space.end() < len(text):

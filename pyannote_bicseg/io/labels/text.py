@@ -21,9 +21,13 @@ ENCODINGS = (
 
 def read_text(path: Path) -> str:
     """A file's text, with `\\n` for its line ends and one spelling for each accented letter."""
+    return unicodedata.normalize("NFC", decoded(read_bytes(path)))
+
+
+def decoded(content: bytes) -> str:
+    """The text of a file's bytes, with `\\n` for its line ends."""
     import chardet
 
-    content = _read_bytes(path)
     foreign.refuse_binary(content)
     found = chardet.detect(
         content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS, no_match_encoding=None
@@ -31,10 +35,11 @@ def read_text(path: Path) -> str:
     if found["encoding"] is None:
         raise NotLabelsError("not text in an encoding that we know: save it as UTF-8")
     text = content.decode(found["encoding"], "replace").replace("\ufeff", "")  # joined files' BOMs
-    return unicodedata.normalize("NFC", re.sub(r"\r+\n?", "\n", text))
+    return re.sub(r"\r+\n?", "\n", text)
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
+    """The content of a file, unpacked if it is named .gz, or of standard input."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with open_stdin() if path == STDIN else opener(path, "rb") as file:
