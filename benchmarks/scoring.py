@@ -23,7 +23,7 @@ from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.diarization import DER_NAME, DiarizationErrorRate
 
 from pyannote_bicseg import PhoneSegmentation
-from pyannote_bicseg.evaluation import Report, markup, score, systems, tables
+from pyannote_bicseg.evaluation import Report, markup, score, summaries, systems
 from pyannote_bicseg.evaluation.corpus import Corpus
 from pyannote_bicseg.io.labels import format_labels, write_labels
 from pyannote_bicseg.metrics.boundaries import boundaries
@@ -108,7 +108,7 @@ def speed(speakers: int, collar: float) -> list[object]:
 
         def whole_report() -> Report:
             report = score(*paths, collar=collar)
-            markup.render(tables.summarize_report(report))
+            markup.render(summaries.summarize_report(report))
             return report
 
         for turns in 1_000, 10_000:

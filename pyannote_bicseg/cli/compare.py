@@ -10,22 +10,26 @@ from pyannote_bicseg.cli.scoring import Job, scoring_options
 
 @click.command("compare")
 @click.argument("reference")
-@click.argument("systems", metavar="SYSTEM...", nargs=-1, required=True)
+@click.argument("systems", metavar="[NAME=]SYSTEM...", nargs=-1, required=True)
 @scoring_options
 def command(reference: str, systems: tuple[str, ...], **options: Any) -> None:
     """Compare systems, with intervals and paired tests.
 
     REFERENCE is as for score. A SYSTEM is a label file or folder, or else something to run on the
     reference's audio and time: a method (sequential, or sequential:paper with a preset), a
-    registered pipeline, or a folder with a config.yaml.
+    registered pipeline, or a folder with a config.yaml. Ours=runs/3 names it in the tables.
     """
     from tqdm import tqdm
 
-    from pyannote_bicseg.evaluation import compare, tables
+    from pyannote_bicseg.evaluation import compare, groups, summaries
 
-    job = Job(reference, options)
+    job = Job(reference, options, summaries.comparison_columns)
+    if job.group_by:  # a typing error should cost no run
+        groups.group(job.corpus.labels.recordings, job.group_by)
     progress = partial(tqdm, unit="file", leave=False, disable=None)
     comparison = compare(job.corpus, systems, progress=progress, **job.options)
-    job.show(tables.summarize_comparison(comparison), comparison.reports)
+    grouped = groups.group(comparison.first.files, job.group_by) if job.group_by else None
+    summary = summaries.summarize_comparison(comparison, groups=grouped, chosen=job.chosen)
+    job.show(summary, comparison.reports)
     if any(run.failures for run in comparison.runs.values()):
         raise SystemExit(1)

@@ -14,31 +14,24 @@ from pyannote_bicseg.cli.scoring import Job, scoring_options
 @click.argument("hypothesis", type=READABLE)
 @scoring_options
 @click.option(
-    "--group-by",
-    metavar="HOW",
-    help="Also total by: folder, sex (TIMIT's names), what a regular expression captures in each "
-    "recording's name, or a file of two columns.",
-)
-@click.option(
     "--classes", type=EXISTING, help="A file of two columns, phone and class.  [default: TIMIT's]"
 )
 @no_garbage_collection()
-def command(
-    reference: str, hypothesis: Path, group_by: str | None, classes: Path | None, **options: Any
-) -> None:
+def command(reference: str, hypothesis: Path, classes: Path | None, **options: Any) -> None:
     """Score any system's labels against a reference.
 
     Each is a label file, a folder of them, or - for standard input. REFERENCE may also be a
     pyannote.database protocol: Database.Task.Protocol, with .train or .development for a subset
     other than test.
     """
-    from pyannote_bicseg.evaluation import score, systems, tables
+    from pyannote_bicseg.evaluation import columns, names, score, summaries
 
-    job = Job(reference, options)
+    job = Job(reference, options, columns.columns_of)
     report = score(job.corpus, hypothesis, **job.options)
-    summary = tables.summarize_report(
+    summary = summaries.summarize_report(
         report,
-        groups=report.groups(group_by) if group_by else None,
+        groups=report.groups(job.group_by) if job.group_by else None,
+        chosen=job.chosen,
         pairs=report.class_pairs(classes) if options["task"] == "phones" else None,
     )
-    job.show(summary, {systems.short_names([reference, str(hypothesis)])[1]: report})
+    job.show(summary, {names.short_names([str(hypothesis)], job.corpus.path)[0]: report})

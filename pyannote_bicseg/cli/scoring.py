@@ -1,17 +1,18 @@
 """The options that `score` and `compare` share, and how both print."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyannote_bicseg.cli.labels import label_options
+from pyannote_bicseg.cli.labels import label_options, say
 from pyannote_bicseg.cli.options import EXISTING, READABLE, together
 from pyannote_bicseg.errors import BicsegError, SettingError
 
 if TYPE_CHECKING:
     from pyannote_bicseg.evaluation import Report
+    from pyannote_bicseg.evaluation.columns import Column
     from pyannote_bicseg.evaluation.tables import Summary
 
 scoring_options = together(
@@ -67,6 +68,15 @@ scoring_options = together(
     click.option("--database", type=EXISTING, help="The database.yml of a protocol."),
     click.option("--audio", type=EXISTING, help="The recordings.  [default: beside the reference]"),
     click.option(
+        "--group-by",
+        metavar="HOW",
+        help="Also total by: folder, sex (TIMIT's names), what a regular expression captures in "
+        "each recording's name, or a file of two columns.",
+    ),
+    click.option(
+        "--columns", "figures", metavar="A,B", help="Show only these figures, such as DER,JER."
+    ),
+    click.option(
         "--format",
         "style",
         type=click.Choice(["table", "json", "csv", "markdown", "latex"], case_sensitive=False),
@@ -87,26 +97,34 @@ scoring_options = together(
 class Job:
     """The values of `scoring_options`, sorted into the corpus, the conventions and the output."""
 
-    def __init__(self, reference: str, options: dict[str, Any]) -> None:
-        from pyannote_bicseg.evaluation import Corpus
+    def __init__(
+        self, reference: str, options: dict[str, Any], columns_of: "Callable[..., list[Column]]"
+    ) -> None:
+        from pyannote_bicseg.evaluation import Conventions, Corpus, columns
+        from pyannote_bicseg.evaluation.measures import load_plugins
+        from pyannote_bicseg.pages.document import SUFFIXES, is_free
 
+        self.chosen: list[Column] = []
+        if (typed := options.pop("figures")) is not None:
+            plugins = load_plugins(Conventions(task=options["task"]))
+            self.chosen = columns.choose(typed, columns_of(options["task"], list(plugins)))
+        self.group_by: str | None = options.pop("group_by")
         style = options.pop("style")
         self._style = "json" if options.pop("as_json") else style
         self._html, self._embed_audio = options.pop("html"), options.pop("embed_audio")
         if self._embed_audio and not self._html:
             raise SettingError("--embed-audio needs --html FILE")
-        if self._html and self._html.suffix.lower() not in (".html", ".htm"):
+        if self._html and self._html.suffix.lower() not in SUFFIXES:
             # A forgotten value would make the next argument, a label file, the page.
             raise SettingError(f"--html takes a name that ends in .html, not {self._html}")
-        page = self._html.read_bytes() if self._html and self._html.is_file() else b""
-        if page and b'content="pyannote-bicseg"' not in page:
+        if self._html and not is_free(self._html):
             raise BicsegError(f"{self._html} is not a page that we wrote: choose another name")
         source = {key: options.pop(key) for key in ("tier", "columns", "uem", "database", "audio")}
         self.corpus: Corpus = Corpus(reference, task=options["task"], **source)
         self.options = options
 
     def show(self, summary: "Summary", reports: Mapping[str, "Report"]) -> None:
-        from pyannote_bicseg.evaluation import markup, page
+        from pyannote_bicseg.evaluation import markup
         from pyannote_bicseg.io.labels.reading import refuse_unused
 
         hypotheses = [one for report in reports.values() for one in report.pairing.hypotheses]
@@ -116,6 +134,9 @@ class Job:
         click.echo(markup.render(summary, self._style).encode(), nl=False)  # UTF-8 in any locale
         if self._style in ("json", "csv"):  # these go to programs, so people are told apart
             for note in summary.notes:
-                click.echo(markup.one_line(note), err=True)
+                say(markup.one_line(note))
         if self._html:
-            page.write_page(self._html, summary, reports, embed_audio=self._embed_audio)
+            from pyannote_bicseg.pages.report import write_report
+
+            for note in write_report(self._html, summary, reports, embed_audio=self._embed_audio):
+                say(markup.one_line(note))

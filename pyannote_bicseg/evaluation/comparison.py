@@ -14,12 +14,14 @@ from pyannote_bicseg.arrays import Ints
 from pyannote_bicseg.errors import SettingError
 from pyannote_bicseg.evaluation.conventions import Conventions
 from pyannote_bicseg.evaluation.corpus import Corpus, Given, PathLike
+from pyannote_bicseg.evaluation.names import named
 from pyannote_bicseg.evaluation.scoring import Report, score
-from pyannote_bicseg.evaluation.systems import Progress, Run, find_pipeline, run, short_names
+from pyannote_bicseg.evaluation.systems import Progress, Run, find_pipeline, run
 from pyannote_bicseg.io.labels.reading import Tiers
 
 RESAMPLES = 5000
 LEVEL = 0.05
+FEWEST_RECORDINGS = 6  # with fewer, no p is under `LEVEL`
 
 
 class Difference(NamedTuple):
@@ -48,6 +50,11 @@ class Comparison:
         """A report to ask for what all share: the conventions, the corpus and the headline."""
         return next(iter(self.reports.values()))
 
+    @property
+    def ranked(self) -> list[str]:
+        """The systems, the best first."""
+        return sorted(self.reports, key=lambda name: self.first.badness(self.reports[name].total))
+
     @cached_property
     def intervals(self) -> dict[str, tuple[float, float]]:
         """The 95% bootstrap interval of each headline figure. One recording gives none."""
@@ -60,8 +67,7 @@ class Comparison:
         """A paired test of each two systems: they are swapped at random on each recording."""
         if len(self.first.files) < 2:
             return []
-        ranked = sorted(self.reports, key=lambda name: self.first.badness(self.reports[name].total))
-        tests = [self._test(*two) for two in combinations(ranked, 2)]
+        tests = [self._test(*two) for two in combinations(self.ranked, 2)]
         floor = 0.0
         for rank, index in enumerate(np.argsort([test.p for test in tests]).tolist()):
             floor = max(floor, min(1.0, tests[index].p * (len(tests) - rank)))
@@ -151,7 +157,8 @@ def compare(
 ) -> Comparison:
     """Score several systems: paths to their labels, or methods and pipelines to run, by name.
 
-    A mapping names them, and may hold pipeline objects too. The keywords are those of `score`.
+    `Name=path` names one. So does a mapping, which may hold pipeline objects too. The keywords are
+    those of `score`.
 
     Example:
         comparison = compare("talk.rttm", ["sequential", "sequential:paper"], collar=0.5)
@@ -162,10 +169,7 @@ def compare(
         raise SettingError("give at least one system")
     corpus = reference if isinstance(reference, Corpus) else Corpus(reference, task=task)
     if not isinstance(systems, Mapping):
-        specs = [os.fspath(system) for system in systems]
-        if len(set(specs)) < len(specs):
-            raise SettingError("a system is given twice")
-        systems = dict(zip(short_names(specs), specs, strict=True))
+        systems = named([os.fspath(system) for system in systems], corpus.path)
     # Every name is looked up before anything is run, so that a typing error costs no time.
     found = {
         name: (isinstance(one, str | os.PathLike) and find_pipeline(os.fspath(one), task)) or one

@@ -71,10 +71,10 @@ class Corpus:
     ) -> None:
         self.task: Task = _LABELS.get(task, "speakers")
         self.tier, self.columns = tier, columns
-        self._path = None if isinstance(reference, Mapping) else Path(reference)
+        self.path = None if isinstance(reference, Mapping) else Path(reference)
         self._audio = Path(audio) if audio else None
         self._protocol: dict[str, Any] = {}
-        if self._path and self._path != STDIN and not self._path.exists():
+        if self.path and self.path != STDIN and not self.path.exists():
             self._protocol = {
                 file["uri"]: file for file in protocol_files(str(reference), database)
             }
@@ -84,7 +84,7 @@ class Corpus:
         else:
             self.labels = self._read(reference, tier, require_tier=True)
         if not self.labels.recordings:
-            cause = f"{self._path or 'the reference'}: found no labels."
+            cause = f"{self.path or 'the reference'}: found no labels."
             raise LabelError(" ".join([cause, *self.labels.notes[:3]]))
         self.uems = {name: labels.uem for name, labels in self.labels.recordings.items()}
         self._uem_path = None if uem is None else Path(uem)
@@ -127,7 +127,7 @@ class Corpus:
         return found
 
     def _pair(self, others: LabelSet, given: Given) -> dict[str, str]:
-        files = [path for path in (self._path, given) if isinstance(path, str | os.PathLike)]
+        files = [path for path in (self.path, given) if isinstance(path, str | os.PathLike)]
         alone = len(self.labels.recordings) == len(others.recordings) == 1
         if alone and sum(_is_one_file(Path(path)) for path in files) == 2:
             return dict(zip(self.labels.recordings, others.recordings, strict=True))
@@ -191,7 +191,7 @@ class Corpus:
     @cached_property
     def audio(self) -> dict[str, Path]:
         """The audio of each recording that has any: beside its labels, unless told where."""
-        where = self._audio or self._path
+        where = self._audio or self.path
         if self._protocol and not self._audio:
             found = {name: protocol_audio(file) for name, file in self._protocol.items()}
             return {name: path for name, path in found.items() if path}

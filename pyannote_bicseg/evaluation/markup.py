@@ -4,33 +4,31 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from pyannote_bicseg.evaluation.tables import Summary, Table
+from pyannote_bicseg.evaluation import latex
+from pyannote_bicseg.evaluation.tables import Summary
 from pyannote_bicseg.io.labels.rows import as_text_cell, printable
-
-_LATEX = str.maketrans(
-    {mark: "\\" + mark for mark in "#$%&_{}"}
-    | {mark: "{" + mark + "}" for mark in "[*"}  # after `\\`, these would be its options
-    | {mark: f"${mark}$" for mark in "<>|"}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"±": r"$\pm$", "×": r"$\times$", "→": r"$\rightarrow$", "−": "$-$"}
-)
 
 
 def one_line(text: str) -> str:
     return re.sub(r"[\t\n]", " ", printable(text))
 
 
-def _aligned(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
-    rows = [[escape(one_line(cell)) for cell in row] for row in (table.header, *table.rows)]
+def _aligned(rows: list[list[str]], names: int) -> list[list[str]]:
+    rows = [list(map(one_line, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [[row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows]
+    return [
+        [*map(str.ljust, row[:names], widths), *map(str.rjust, row[names:], widths[names:])]
+        for row in rows
+    ]
 
 
 def _terminal(summary: Summary) -> Iterator[str]:
+    if summary.verdict:
+        yield from (one_line(summary.verdict), "")
     for table in summary.tables:
-        header, *rows = map("  ".join, _aligned(table, str))
+        header, *rows = map("  ".join, _aligned([table.header, *table.rows], table.names))
         rule = "-" * len(header)
         if table.has_total:
             rows.insert(-1, rule)
@@ -44,27 +42,18 @@ def _markdown(summary: Summary) -> Iterator[str]:
             re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", text).replace("&", "&amp;").replace("<", "&lt;")
         )
 
+    if summary.verdict:
+        yield from (escape(one_line(summary.verdict)), "")
     for table in summary.tables:
-        header, *rows = _aligned(table, escape)
-        rule = ["---", *["---:"] * (len(header) - 1)]
+        cells = [[escape(one_line(cell)) for cell in row] for row in (table.headings, *table.rows)]
+        for number, place in table.best:
+            cells[number + 1][place] = f"**{cells[number + 1][place]}**"
+        header, *rows = _aligned(cells, table.names)
+        rule = ["---"] * table.names + ["---:"] * (len(header) - table.names)
         yield from (f"**{table.title}**", "")
         yield from (f"| {' | '.join(row)} |" for row in (header, rule, *rows))
         yield ""
     yield " ".join(escape(one_line(line)) for line in summary.statement + summary.notes)
-
-
-def _latex(summary: Summary) -> Iterator[str]:
-    def escape(text: str) -> str:
-        return one_line(text).translate(_LATEX)
-
-    for table in summary.tables:
-        header, *rows = (" & ".join(row) + r" \\" for row in _aligned(table, escape))
-        if table.has_total:
-            rows.insert(-1, r"\hline")
-        yield rf"\noindent {escape(table.title)}\par\noindent"
-        yield rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}"
-        yield from (r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", "")
-    yield from map(escape, summary.statement + summary.notes)
 
 
 def _csv(summary: Summary) -> Iterator[str]:
@@ -82,7 +71,13 @@ def _json(summary: Summary) -> Iterator[str]:
     yield json.dumps(summary.content, indent=2)
 
 
-STYLES = {"table": _terminal, "json": _json, "csv": _csv, "markdown": _markdown, "latex": _latex}
+STYLES = {
+    "table": _terminal,
+    "json": _json,
+    "csv": _csv,
+    "markdown": _markdown,
+    "latex": latex.lines,
+}
 
 
 def render(summary: Summary, style: str = "table") -> str:

@@ -13,13 +13,13 @@ from pyannote_bicseg.errors import LabelError, SettingError
 
 def protocol_files(name: str, database: str | os.PathLike[str] | None = None) -> list[Any]:
     """The files of `Database.Task.Protocol[.subset]`; the subset is `test` unless named."""
-    from pyannote.database import FileFinder, registry
-
     parts = name.split(".")
     if len(parts) not in (3, 4) or "/" in name:
         raise SettingError(f"{name}: no such file or folder")
     try:
         with redirect_stdout(sys.stderr):  # it prints its warnings, among our results
+            from pyannote.database import FileFinder, registry  # this loads ./database.yml
+
             if database is not None:
                 registry = type(registry)()  # the shared one may have loaded this file already
                 registry.load_database(Path(database))

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from pyannote.metrics.diarization import DER_NAME
 
 from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.evaluation import groups
+from pyannote_bicseg.evaluation.columns import LOWER, Column, headline_of
 from pyannote_bicseg.evaluation.conventions import Conventions
 from pyannote_bicseg.evaluation.corpus import Corpus, Given, Pairing, PathLike
-from pyannote_bicseg.evaluation.measures import F_NAME, Figures, Measure, load_plugins, measure
+from pyannote_bicseg.evaluation.measures import Figures, Measure, load_plugins, measure
 from pyannote_bicseg.io.labels.reading import Tiers
 from pyannote_bicseg.metrics.matching import Counts
 
@@ -60,13 +60,17 @@ class Report:
         return figures
 
     @property
+    def headline_column(self) -> Column:
+        return headline_of(self.conventions.task)
+
+    @property
     def headline(self) -> str:
         """The figure by which recordings and systems are ranked."""
-        return DER_NAME if self.conventions.task == "diarization" else F_NAME
+        return self.headline_column.figure
 
     def badness(self, figures: Figures) -> float:
         """The headline figure, signed so that more is worse."""
-        return figures[DER_NAME] if self.headline == DER_NAME else -figures[F_NAME]
+        return figures[self.headline] * (1 if self.headline_column.better == LOWER else -1)
 
     def headline_terms(self) -> tuple[Floats, Callable[[Floats], float]]:
         """A row for each recording, and the headline figure as a function of a sum of rows."""

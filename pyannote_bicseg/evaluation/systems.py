@@ -1,11 +1,9 @@
-"""The systems of a comparison: name their folders, or run them on the spot and time them."""
+"""Run the systems of a comparison on the spot, and time them."""
 
-import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -35,30 +33,6 @@ class Run:
     def speed(self) -> float:
         """Times real time."""
         return self.audio_seconds / self.cpu_seconds if self.cpu_seconds else 0.0
-
-
-def short_names(systems: Sequence[str]) -> list[str]:
-    """Name each path by the part that differs from the other paths. Other names stay as given."""
-    paths = {
-        system: Path(os.path.abspath(system)).parts  # noqa: PTH100 (a link keeps its own name)
-        for system in systems
-        if Path(system).exists()
-    }
-    head = _shared(paths.values())
-    tail = _shared(parts[head:][::-1] for parts in paths.values())
-    short = {
-        system: "/".join(parts[head : len(parts) - tail]) or parts[-tail - 1]
-        for system, parts in paths.items()
-    }
-    names = [
-        "stdin" if Path(system) == STDIN else min(short.get(system, system), system, key=len)
-        for system in systems
-    ]
-    return names if len(set(names)) == len(names) else list(systems)
-
-
-def _shared(paths: Iterable[Sequence[str]]) -> int:
-    return len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))))
 
 
 def find_pipeline(system: str, task: str) -> Any:

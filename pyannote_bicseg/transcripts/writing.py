@@ -20,11 +20,12 @@ def _write_text(transcript: Transcript) -> str:
         ("" if cues[0].speaker is None else f"{one_line(cues[0].speaker)}: ")
         + joined(joined(map(one_line, cue.text.splitlines())) for cue in cues)
         + "\n"
-        for cues in _paragraphs(transcript)
+        for cues in paragraphs(transcript)
     )
 
 
-def _paragraphs(transcript: Transcript) -> Iterator[list[Cue]]:
+def paragraphs(transcript: Transcript) -> Iterator[list[Cue]]:
+    """The cues in runs of one speaker, of a length to read."""
     cues: list[Cue] = []
     length = 0
     for cue in transcript.cues:

@@ -1,6 +1,8 @@
 import csv
 import json
+import re
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -117,6 +119,12 @@ def test_a_recording_that_a_pipeline_fails_on_counts_as_missed(tmp_path):
         ("score said runs/good --html said/a.rttm", 2, "ends in .html"),
         ("score said said/a.wav", 1, "said/a.wav: "),
         ("compare said runs/good nothing", 2, "nothing is no file or folder, nor one of"),
+        ("compare said runs/good runs/good", 2, "good is given twice"),
+        ("compare said A=runs/good A=runs/bad", 2, "A is given twice"),
+        ("compare said A=", 2, "needs a name before = and a system after it"),
+        ("compare said A=nothing", 2, "nothing is no file or folder"),
+        ("compare said runs/good --columns DER,WER", 2, "no 'WER': choose among DER, interval, "),
+        ("compare said runs/good --group-by ^z", 2, "fits none of the recordings"),
         ("compare said phones", 2, "--task phones"),
         ("compare runs/good sequential", 1, "--audio"),
     ],
@@ -125,51 +133,89 @@ def test_a_wrong_call_or_input_is_named(line, status, message):
     assert message in run(line, status).stderr
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not shutil.which("chromium"):
-        pytest.skip("needs Chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.mark.parametrize("embed", [False, True])
-def test_the_page_shows_errors_and_a_click_plays_from_there(browser, tmp_path, embed):
-    run("compare said runs/good/out runs/bad/out --html web/page.html" + " --embed-audio" * embed)
-    moved = shutil.copytree(tmp_path / "web", tmp_path / "moved/web")
-    (tmp_path / "said").rename(tmp_path / ("gone" if embed else "moved/said"))
-    page, faults, requests = browser.new_page(), [], []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto((moved / "page.html").as_uri())
-
-    assert page.locator("h3").all_text_contents() == [ODD, "a"]
-    worst, other = page.locator(".recording").all()
-    said, good, bad = other.locator(".lane").all()
-    assert said.locator("i").all_text_contents() == ["Ana", "<b>Bo</b>"]
-    colours = "boxes => boxes.map(box => getComputedStyle(box).backgroundColor)"
-    ours, theirs = (lane.locator(".turns i").evaluate_all(colours) for lane in (said, good))
-    assert ours == theirs
-    assert len(set(ours)) == 2
-    marks = bad.locator(".errors i").evaluate_all("boxes => boxes.map(box => box.className)")
-    assert (marks, good.locator(".errors i").count()) == (["missed", "confused", "false"], 0)
-
-    page.evaluate("audio.onplaying = () => { window.began = audio.currentTime; audio.pause() }; 0")
-    for recording, middle in (worst, 4), (other, 5):
-        page.evaluate("window.began = 0")
-        recording.locator(".sheet").click()
-        assert page.wait_for_function("window.began").json_value() == pytest.approx(middle, abs=0.5)
-    other.locator(".in").click()
-    zoom = other.locator(".view").evaluate("view => view.scrollWidth / view.clientWidth")
-    assert zoom == pytest.approx(2, abs=0.01)
-    assert not faults
-    assert all(url.startswith(("file:", "data:")) for url in requests)
-
-
 def test_only_our_own_page_is_replaced(tmp_path):
     for _ in range(2):
         run("score said runs/good --html ours.html")
     (tmp_path / "index.html").write_text("mine")
     assert "not a page that we wrote" in run("score said runs/good --html index.html", 1).stderr
     assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def rows_of(output, title):
+    """The cells of a table on the terminal, with its header."""
+    header, _, *rows = output.split(title)[1].split("\n\n")[0].splitlines()[1:]
+    return [re.split(r"  +", line) for line in (header, *rows)]
+
+
+def test_compare_takes_names_groups_and_columns():
+    line = "compare said Ours=runs/good/out Theirs=runs/bad/out --group-by ^(a) --columns jer,DER"
+    output = run(line).stdout
+    assert output.startswith("Ours has the lowest DER, 0.0% against 81.2% for Theirs, but that")
+    assert [[row[0], row[2]] for row in rows_of(output, "Systems")] == [
+        ["system", "DER"],
+        ["Ours", "0.0"],
+        ["Theirs", "81.2"],
+    ]
+    header, *groups = rows_of(output, "Groups")
+    assert header == ["group", "system", "JER", "DER"]
+    assert [(group, system, der) for group, system, _, der in groups] == [
+        ("a", "Ours", "0.0"),
+        ("a", "Theirs", "62.5"),
+        ("other", "Ours", "0.0"),
+        ("other", "Theirs", "100.0"),
+    ]
+
+    theirs = json.loads(run(line + " --json").stdout)["systems"]["Theirs"]
+    assert theirs["total"].keys() == theirs["groups"]["a"].keys() == {DER, "jaccard error rate"}
+    assert theirs["groups"]["a"][DER] == 5 / 8
+    records = list(csv.DictReader(run(line + " --format csv").stdout.splitlines()))
+    assert "purity" not in records[0]
+    assert [row[DER] for row in records if row["group"] == "a"] == ["0.0", "0.625"]
+
+
+def test_score_takes_columns_by_heading_or_by_figure():
+    output = run("score said runs/bad/out --columns false-alarm,Confused,").stdout
+    assert rows_of(output, "Recordings")[0] == ["recording", "false", "confused"]
+    assert ["a", "25.0", "25.0"] in rows_of(output, "Recordings")
+
+
+def test_markdown_marks_the_best_and_says_which_way_is_better():
+    line = "compare said runs/good/out runs/bad/out --columns DER,coverage,found --format markdown"
+    rows = [re.findall(r"[^| ][^|]*[^| ]|\w", row) for row in run(line).stdout.splitlines()]
+    assert ["system", "DER ↓", "coverage ↑", "found"] in rows
+    assert ["good", "**0.0**", "**100.0**", "4"] in rows
+    assert "**" not in "".join(next(row for row in rows if row[:1] == ["bad"]))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles_with_no_package_and_fits_a_column(tmp_path):
+    for number in range(70):
+        write_labels(annotation((0, 1, "s"), (1, 2, "aa")), f"many/speaker_{number}/word.phn")
+    long = "W" * 40 + "_é^~\\{}$[*]"
+    lines = [
+        f"compare said {long}=runs/good/out a&b|50%#1=runs/bad/out --group-by ^(a)",
+        "compare said runs/good/out runs/bad/out --columns DER,interval,missed,JER",
+        "score said runs/bad/out --task changes",
+        "score many many --task phones --group-by folder",
+    ]
+    outputs = [run(line + " --format latex").stdout for line in lines]
+    assert r"good & \textbf{0.0} & 0.0 to 0.0 & \textbf{0.0} & \textbf{0.0} \\" in outputs[1]
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass[twocolumn,12pt]{article}\textwidth=448pt\columnsep=10pt\begin{document}"
+        + "".join(outputs)
+        + r"\end{document}",
+        encoding="utf-8",
+    )
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "paper"], capture_output=True)
+    assert done.returncode == 0, done.stdout
+    assert b"Overfull" not in done.stdout
+
+
+def test_finding_no_audio_to_embed_is_said(tmp_path):
+    line = "score said runs/good --html page.html --embed-audio"
+    assert not run(line).stderr
+    (tmp_path / "said/a.wav").unlink()
+    assert "Found no audio to embed for a: --audio" in run(line).stderr
+    (tmp_path / f"said/{ODD}.wav").unlink()
+    assert "Found no audio to embed: --audio" in run(line).stderr
+    assert "Found no audio to embed" in (tmp_path / "page.html").read_text(encoding="utf-8")

@@ -10,7 +10,7 @@ from turns import annotation, random_turns, random_uem, tiling
 
 from pyannote_bicseg.errors import LabelError, SettingError
 from pyannote_bicseg.evaluation import Corpus, compare, score
-from pyannote_bicseg.evaluation.systems import short_names
+from pyannote_bicseg.evaluation.names import short_names
 from pyannote_bicseg.io.labels import write_labels
 from pyannote_bicseg.metrics import CondensedErrorRate
 

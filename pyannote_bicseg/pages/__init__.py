@@ -1,0 +1,1 @@
+"""Offline HTML pages, with one player and timeline: `view` for a recording, `report` for scores."""
