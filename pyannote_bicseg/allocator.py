@@ -1,4 +1,8 @@
-"""Tuning for processes that are ours: the command line and its workers, never a user's program."""
+"""Memory tuning. What lasts is only for our own processes: the command line and its workers."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def keep_freed_memory() -> None:
@@ -8,3 +12,15 @@ def keep_freed_memory() -> None:
     mallopt(3). Other allocators ignore this.
     """
     bytes(8 << 20)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Keep the garbage collector from going over and over many new objects that all stay."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -54,6 +54,13 @@ def crop(spans: Floats, regions: Floats) -> tuple[Floats, Ints]:
     return parts, index
 
 
+def without_overlap(spans: Floats) -> Floats:
+    """The time that exactly one span covers, as sorted spans."""
+    order = np.argsort(spans.ravel(), kind="stable")
+    edges, depth = spans.ravel()[order], np.cumsum(1 - 2 * (order % 2))
+    return union(np.column_stack([edges[:-1], edges[1:]])[depth[:-1] == 1])
+
+
 def near(times: Floats, marks: Floats, reach: float) -> Bools:
     """Which times have one of the sorted `marks` within `reach` seconds."""
     return np.asarray(marks.searchsorted(times - reach) < marks.searchsorted(times + reach))

@@ -1,6 +1,8 @@
 """A folder of labelled recordings cut from the demo, under the names that the docs use."""
 
+import shutil
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -50,6 +52,9 @@ def workspace(tmp_path_factory):
 
     excerpt("talk", 0, 29)
     labels("talk", 0, 29)
+    shutil.copy(
+        Path(__file__).parent / "transcripts/whisper-tiny/whisper.json", folder / "talk.json"
+    )
     talks = {"first": (0, 19), "second": (3.7, 23), "third": (9, 28.7)}
     for name, span in talks.items():
         excerpt(f"corpus/{name}", *span)

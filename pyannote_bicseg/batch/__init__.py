@@ -2,5 +2,6 @@
 
 from pyannote_bicseg.batch.jobs import Outcome
 from pyannote_bicseg.batch.runner import run_corpus
+from pyannote_bicseg.batch.splitting import split_corpus
 
-__all__ = ["Outcome", "run_corpus"]
+__all__ = ["Outcome", "run_corpus", "split_corpus"]

@@ -5,6 +5,7 @@ track and channel. It never deletes one.
 """
 
 import errno
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -15,8 +16,7 @@ from pyannote_bicseg.batch.jobs import Job
 from pyannote_bicseg.batch.ledger import Entry, Ledger, digest
 from pyannote_bicseg.batch.sources import Source, identify
 from pyannote_bicseg.errors import BicsegError
-from pyannote_bicseg.io.labels import format_labels
-from pyannote_bicseg.io.paths import write_atomically
+from pyannote_bicseg.io.paths import find_files, write_atomically
 
 
 class UnwrittenError(BicsegError):
@@ -26,7 +26,7 @@ class UnwrittenError(BicsegError):
 class Found(NamedTuple):
     """A file in an output's place, and the entry that made it or that it was edited from."""
 
-    content: bytes
+    digest: str
     entry: Entry | None
     is_edited: bool
 
@@ -53,44 +53,47 @@ class OutputFolder:
             return True, f"{self.path / name}: kept, with your changes"
         if found.entry != wanted:  # the audio has moved, or was touched
             with suppress(OSError), self._ledger.lock:
-                self._ledger.record(name, wanted, found.content)
+                self._ledger.record(name, wanted, found.digest)
         return True, ""
 
     def write(
-        self, name: str, jobs: Sequence[Job], sources: Sequence[Source], text: str
+        self, name: str, jobs: Sequence[Job], sources: Sequence[Source], made: str | Path
     ) -> tuple[bool, Path | None]:
-        """Write an output whole or not at all. Return whether it replaced one, and any copy."""
-        entry, content, copy = self._entry(jobs, sources), text.encode(), None
+        """Put a text or a draft in place, whole. Return whether it replaced one, and any copy."""
+        entry, copy = self._entry(jobs, sources), None
         with self._writing(name), self._ledger.lock:
+            written = digest(made.encode() if isinstance(made, str) else made)
             if (found := self._find(name)) is not None:  # perhaps only since the job began
                 self._require_replaceable(name, found, entry)
-                if (
-                    found.content != content
-                    and not self._overwrite
-                    and _audio_is_gone(found, entry)
-                ):
-                    copy = self._keep_copy(name, found.content)
-            self._ledger.record(name, entry, content)
-            write_atomically(self.path / name, content)
+                if found.digest != written and not self._overwrite and _audio_is_gone(found, entry):
+                    copy = self._keep_copy(name)
+            self._ledger.record(name, entry, written)
+            if isinstance(made, str):
+                write_atomically(self.path / name, made)
+            else:
+                (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+                made.replace(self.path / name)
         return found is not None, copy
 
+    def ours_under(self, place: str) -> set[str]:
+        """The names of the clips in a subfolder that any run wrote."""
+        files = find_files(self.path / place, [".wav"]) if (self.path / place).is_dir() else []
+        names = (file.relative_to(self.path).as_posix() for file in files)
+        return set(filter(self._ledger.history, names))
+
     def _entry(self, jobs: Sequence[Job], sources: Sequence[Source]) -> Entry:
-        recipe: list[object] = [self._run.recipe]
-        for job in jobs:
-            recipe.append(job.uri)
-            for key, labels in job.labels.items():
-                recipe += [key, None if labels is None else format_labels(labels, "csv")]
+        recipe = [self._run.recipe, *(part for job in jobs for part in job.recipe)]
         return self._run._replace(recipe=digest(repr(recipe).encode()), sources=tuple(sources))
 
     def _find(self, name: str) -> Found | None:
         try:
-            content = (self.path / name).read_bytes()
+            held = digest(self.path / name)
         except FileNotFoundError:
             return None
         history = self._ledger.history(name)  # read second, since another run writes it first
-        if entry := history.get(digest(content)):
-            return Found(content, entry, False)
-        return Found(content, next(reversed(history.values()), None), True)
+        if entry := history.get(held):
+            return Found(held, entry, False)
+        return Found(held, next(reversed(history.values()), None), True)
 
     def _require_replaceable(self, name: str, found: Found, wanted: Entry) -> None:
         if not self._overwrite and (reason := _reason_to_keep(found, wanted)):
@@ -98,10 +101,10 @@ class OutputFolder:
                 f"kept {self.path / name}, since {reason}; --overwrite replaces it"
             )
 
-    def _keep_copy(self, name: str, content: bytes) -> Path:
+    def _keep_copy(self, name: str) -> Path:
         copies = (self.path / f"{name}.~{number}~" for number in count(1))
         copy = next(path for path in copies if not path.exists())
-        write_atomically(copy, content)
+        shutil.copyfile(self.path / name, copy)
         return copy
 
     @contextmanager

@@ -1,9 +1,9 @@
-"""One recording's job: what it is given, the work itself, and how it ended."""
+"""One recording's job: what it is given, and how it ended."""
 
 import os
-from collections.abc import Mapping
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -13,8 +13,7 @@ from pyannote_bicseg.batch.sources import Source, identify
 from pyannote_bicseg.errors import AudioError, BicsegError, LabelError, SettingError
 from pyannote_bicseg.io.audio import in_memory
 from pyannote_bicseg.io.labels import format_labels
-from pyannote_bicseg.io.labels.scale import require_seconds_by_audio
-from pyannote_bicseg.io.notes import collected_notes
+from pyannote_bicseg.io.listings import Listed
 
 
 @dataclass(frozen=True)
@@ -36,11 +35,15 @@ class Outcome:
 
 
 class Result(NamedTuple):
-    """What a worker sends back. It looks for the `source` only of what goes to a file."""
+    """What a worker sends back. It looks for the `source` only of what goes to a file.
+
+    `clips` are the names of audio outputs, each with its draft.
+    """
 
     text: str
     notes: list[str]
     source: Source
+    clips: tuple[tuple[str, Path], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,18 +51,48 @@ class Job:
     """A recording, with its `labels`, such as "segments". None stands for labels not found.
 
     `folder` is where its result will lie, and `piped` is the audio itself if a pipe gave it.
-    `notes` are on the reading of the labels.
+    `transcript` is a path with what its pipe gave. `notes` are on the reading of the labels.
     """
 
-    audio: Path
+    listed: Listed
     uri: str
     labels: dict[str, Annotation | None] = field(default_factory=dict, compare=False)
     folder: Path | None = None
     piped: bytes | None = field(default=None, compare=False, repr=False)
+    transcript: tuple[Path, bytes | None] | None = field(default=None, compare=False, repr=False)
     notes: list[str] = field(default_factory=list, compare=False)
 
+    @property
+    def audio(self) -> Path:
+        return self.listed.audio
+
+    @cached_property
+    def recipe(self) -> list[object]:
+        """All that decides its result, but for the audio and what the whole run shares."""
+        recipe: list[object] = [self.uri]
+        for key, labels in self.labels.items():
+            recipe += [key, None if labels is None else format_labels(labels, "csv")]
+        if (listed := self.listed._replace(audio=Path(), uri=None)) != Listed(Path()):
+            recipe.append(listed[2:])
+        if self.transcript:
+            recipe.append(identify(*self.transcript, {}).content)
+        return recipe
+
+    def file(self, keys: dict[str, Any]) -> dict[str, Any]:
+        """The recording as a pipeline's input, with `keys`. Raises if the job cannot be done."""
+        if self.listed.fault:
+            raise AudioError(self.listed.fault)
+        if os.path.isdir(self.audio):  # noqa: PTH112
+            raise AudioError("found no audio or video file that can be read in this folder")
+        for key, labels in self.labels.items():
+            if labels is None:
+                raise LabelError(f"the labels given as {key} hold no recording of this name")
+        audio = self.audio if self.piped is None else in_memory(self.piped, str(self.audio))
+        own = {} if self.listed.channel is None else {"channel": self.listed.channel}
+        return {"audio": audio, "uri": self.uri, "excerpt": self.listed.excerpt, **keys, **own}
+
     def outcome(self, result: Result | BaseException) -> Outcome:
-        """Wrap what `label` returned or raised. A wrong setting would fail all, so it raises."""
+        """Wrap what the work returned or raised. A wrong setting would fail all, so it raises."""
         if isinstance(result, SettingError):
             raise result
         if isinstance(result, Result):
@@ -70,43 +103,10 @@ class Job:
             cause = "its process died, perhaps for lack of memory"
         elif not isinstance(result, BicsegError):
             cause = f"{type(result).__name__}: {cause}"
-        return Outcome(
-            self.audio, "failed", message=f"{self.audio}: {' '.join(cause.splitlines())}"
-        )
+        return self.failure(cause)
 
-
-def label(
-    pipeline: Any,
-    keys: Mapping[str, Any],
-    options: Mapping[str, Any],
-    format: str,
-    header: bool,
-    job: Job,
-) -> Result:
-    """All that a worker does: run the pipeline, with `keys` in its file, and spell the result."""
-    if os.path.isdir(job.audio):  # noqa: PTH112
-        raise AudioError("found no audio or video file that can be read in this folder")
-    for key, labels in job.labels.items():
-        if labels is None:
-            raise LabelError(f"the labels given as {key} hold no recording of this name")
-    source = identify(job.audio, job.piped, {}) if job.folder else Source("", "")
-    audio = job.audio if job.piped is None else in_memory(job.piped, str(job.audio))
-    file = pipeline.prepare({"audio": audio, "uri": job.uri, **keys, **job.labels})
-    tier = "phones" if pipeline.task == "phones" else None
-    with collected_notes() as notes:
-        result = (pipeline.annotate if tier else pipeline)(file, **options)
-    duration = file.get("duration", 0.0)
-    for key, labels in job.labels.items():
-        if labels:
-            require_seconds_by_audio(labels, duration, f"the labels given as {key}")
-    text = format_labels(
-        result,
-        format,
-        uri=job.uri,
-        duration=duration,
-        tier=tier,
-        header=header,
-        audio=job.audio if job.piped is None else None,
-        folder=job.folder,
-    )
-    return Result(text, notes, source)
+    def failure(self, cause: object) -> Outcome:
+        """Its outcome if it fails. An id is shown where the path does not tell it."""
+        is_other = self.listed.uri not in (None, self.audio.stem, str(self.audio))
+        name = f"{self.uri} ({self.audio})" if is_other else self.audio
+        return Outcome(self.audio, "failed", message=f"{name}: {' '.join(str(cause).splitlines())}")

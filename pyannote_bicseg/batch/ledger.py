@@ -5,6 +5,7 @@ import json
 import os
 from collections import defaultdict
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,9 +60,9 @@ class Ledger:
         self._read_up_to += unread.rfind(b"\n") + 1  # another run may be amid the last line
         return self._written[output]
 
-    def record(self, output: str, entry: Entry, content: bytes) -> None:
-        """Note that `output` is about to hold `content`."""
-        fields = {"output": output, "written": digest(content), **entry._asdict()}
+    def record(self, output: str, entry: Entry, written: str) -> None:
+        """Note that `output` is about to hold the content whose digest is `written`."""
+        fields = {"output": output, "written": written, **entry._asdict()}
         fields["sources"] = [self._relative(source) for source in entry.sources]
         with (self._folder / LEDGER).open("a") as ledger:
             ledger.write(f"\n{json.dumps(fields)}\n")
@@ -82,6 +83,7 @@ class Ledger:
         return source._replace(path=source.path and os.path.normpath(self._folder / source.path))
 
 
-def digest(content: bytes) -> str:
-    """A short name for `content`, which no other content has."""
-    return hashlib.sha256(content).hexdigest()[:32]
+def digest(content: bytes | Path) -> str:
+    """A short name for `content`, or for a file's, which no other content has."""
+    with content.open("rb") if isinstance(content, Path) else BytesIO(content) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]

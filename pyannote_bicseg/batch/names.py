@@ -4,14 +4,22 @@
 # ruff: noqa: PTH100, PTH112, PTH120, PTH122
 
 import os
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 from pyannote_bicseg.io.labels.rttm import as_field
 from pyannote_bicseg.io.paths import find_files
+
+K = TypeVar("K")
+
+LONGEST_NAME = 150  # bytes, which leaves room for times and suffixes within a disk's 255
+
+_FORBIDDEN = re.compile(r'[\x00-\x1f\x7f<>:"\\|?*]|^[. ]|[. ]$|^$')
 
 
 def name_recordings(inputs: Iterable[Path]) -> dict[Path, str]:
@@ -47,7 +55,7 @@ def name_recordings(inputs: Iterable[Path]) -> dict[Path, str]:
         tops |= raised
 
     uses = Counter(map(_key, names.values()))
-    return _numbered(
+    return numbered(
         {
             path: names[file] + (path.suffix if uses[_key(names[file])] > 1 else "")
             for file, (path, _) in found.items()
@@ -58,12 +66,19 @@ def name_recordings(inputs: Iterable[Path]) -> dict[Path, str]:
 def stream_uris(names: dict[Path, str]) -> dict[Path, str]:
     """URIs for recordings that share a stream: each one's stem, or its name if stems repeat."""
     uses = Counter(_key(path.stem) for path in names)
-    return _numbered(
+    return numbered(
         {path: path.stem if uses[_key(path.stem)] == 1 else name for path, name in names.items()}
     )
 
 
-def _numbered(names: dict[Path, str]) -> dict[Path, str]:
+def as_file_name(name: str) -> str:
+    """An id or a label as a relative path that any disk takes, and that stays in its folder."""
+    parts = (part.encode(errors="replace")[:LONGEST_NAME] for part in name.split("/"))
+    return "/".join(_FORBIDDEN.sub("_", part.decode(errors="ignore")) for part in parts)
+
+
+def numbered(names: dict[K, str]) -> dict[K, str]:
+    """Add a number to each name that an earlier one would clash with."""
     taken = set()
     for path, name in names.items():
         numbers = count(2)

@@ -1,6 +1,6 @@
 """Where results go: to a file each, to one file, or to one stream."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
@@ -12,17 +12,49 @@ from pyannote_bicseg.batch.jobs import Job, Outcome, Result
 from pyannote_bicseg.errors import SettingError
 from pyannote_bicseg.io.labels import FORMATS, format_labels
 from pyannote_bicseg.pipelines.config import require_known
+from pyannote_bicseg.transcripts.writing import WRITERS
 
 Run: TypeAlias = Callable[[list[Job]], Iterable[tuple[Job, Result | BaseException]]]
-Tell: TypeAlias = Callable[[Outcome], None]
+Tell: TypeAlias = Callable[[Job, Outcome], None]
+Report: TypeAlias = Callable[[Outcome, int], object]
+
+LABEL_SUFFIXES = {name: known.suffix for name, known in FORMATS.items()}
+TRANSCRIPT_SUFFIXES = {name: f".{name}" for name in WRITERS}
+
+
+class Tally:
+    """Collects the outcomes in the order of the jobs, and reports each as it comes."""
+
+    def __init__(self, jobs: Iterable[Job], report: Report | None) -> None:
+        self._outcomes: dict[Job, Outcome | None] = dict.fromkeys(jobs)
+        self._report = report
+
+    def tell(self, job: Job, outcome: Outcome) -> None:
+        self._outcomes[job] = outcome
+        if self._report is not None:
+            self._report(outcome, len(self._outcomes))
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [outcome for outcome in self._outcomes.values() if outcome]
 
 
 def checked_format(
-    folder: Path | None, file: Path | None, format: str | None, overwrite: bool
+    folder: Path | None,
+    file: Path | None,
+    format: str | None,
+    overwrite: bool,
+    suffixes: Mapping[str, str],
 ) -> str | None:
     """The format that was named or that `file`'s suffix names, unless the call is at odds."""
-    require_known("format", [] if format is None else [format], FORMATS)
-    by_suffix = {known.suffix.lower(): name for name, known in FORMATS.items()}
+    by_suffix = {suffix.lower(): name for name, suffix in suffixes.items()}
+    if suffixes is LABEL_SUFFIXES:
+        format = "audacity" if format == "txt" else format
+        if (asked := format or (file and file.suffix[1:].lower())) in ("srt", "vtt"):
+            raise SettingError(f"{asked} holds words: add --transcript FILE, with Whisper's result")
+    elif format in FORMATS and format not in suffixes:
+        raise SettingError(f"{format} holds no words: --transcript writes {', '.join(suffixes)}")
+    require_known("format", [] if format is None else [format], suffixes)
     if folder and file:
         raise SettingError("give -o FILE for one file or --into DIR for a file each, not both")
     if overwrite and not (folder or file):
@@ -49,9 +81,6 @@ def checked_format(
 def into_folder(names: dict[Job, str], run: Run, folder: OutputFolder, tell: Tell) -> None:
     """Give each job that needs it the file of its name."""
 
-    def unwritten(job: Job, error: UnwrittenError) -> Outcome:
-        return Outcome(job.audio, "failed", message=f"{job.audio}: {error}")
-
     def stored(job: Job, result: Result | BaseException) -> Outcome:
         outcome, path = job.outcome(result), folder.path / names[job]
         if not isinstance(result, Result):
@@ -60,7 +89,7 @@ def into_folder(names: dict[Job, str], run: Run, folder: OutputFolder, tell: Tel
         try:
             replaced, copy = folder.write(names[job], [job], [result.source], result.text)
         except UnwrittenError as error:
-            return unwritten(job, error)
+            return job.failure(error)
         return replace(outcome, output=path, text="", replaced=replaced, copy=copy)
 
     needed = []
@@ -68,14 +97,14 @@ def into_folder(names: dict[Job, str], run: Run, folder: OutputFolder, tell: Tel
         try:
             is_done, note = folder.is_done(name, [job])
         except UnwrittenError as error:
-            tell(unwritten(job, error))
+            tell(job, job.failure(error))
             continue
         if is_done:
-            tell(Outcome(job.audio, "skipped", folder.path / name, message=note))
+            tell(job, Outcome(job.audio, "skipped", folder.path / name, message=note))
         else:
             needed.append(job)
     for job, result in run(needed):
-        tell(stored(job, result))
+        tell(job, stored(job, result))
 
 
 def into_file(
@@ -87,7 +116,7 @@ def into_file(
     if is_done:
         for job in jobs:
             outcomes.append(Outcome(job.audio, "skipped", path, message="" if outcomes else note))
-            tell(outcomes[-1])
+            tell(job, outcomes[-1])
         return outcomes
 
     done, text = {}, []
@@ -97,7 +126,7 @@ def into_file(
             text.append(outcome.text)
             outcome = replace(outcome, output=path, text="")
         outcomes.append(outcome)
-        tell(outcome)
+        tell(job, outcome)
     if not done:
         return outcomes
     replaced, copy = folder.write(name, list(done), list(done.values()), "".join(text))

@@ -1,36 +1,38 @@
 """The corpus runner: check the call, plan the jobs, and send their results where they belong."""
 
 import inspect
-import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
-from pyannote_bicseg.batch import outputs
+from pyannote_bicseg.batch import outputs, planning
 from pyannote_bicseg.batch.folder import OutputFolder
-from pyannote_bicseg.batch.jobs import Job, Outcome, label
+from pyannote_bicseg.batch.jobs import Outcome
+from pyannote_bicseg.batch.labelling import label
 from pyannote_bicseg.batch.ledger import Entry, digest
-from pyannote_bicseg.batch.names import name_recordings, stream_uris
-from pyannote_bicseg.batch.sources import PIPED, read_pipe
+from pyannote_bicseg.batch.planning import AnyPath, Inputs
 from pyannote_bicseg.batch.workers import spread
 from pyannote_bicseg.errors import SettingError
-from pyannote_bicseg.io.labels import FORMATS, Labels
-from pyannote_bicseg.io.labels.folders import pair_audio, read_folder
-from pyannote_bicseg.io.labels.reading import Tiers, refuse_unused, shown
-from pyannote_bicseg.pipelines.base import Pipeline
+from pyannote_bicseg.io.labels import FORMATS
+from pyannote_bicseg.io.labels.reading import Tiers
 from pyannote_bicseg.pipelines.config import class_path, require_known
 
-AnyPath: TypeAlias = str | os.PathLike[str]
+if TYPE_CHECKING:  # slow to load, and cutting clips at given labels needs none
+    from pyannote_bicseg.pipelines.base import Pipeline
 
 PACKAGE = Path(__file__).parents[1]
 
 
 def run_corpus(
-    pipeline: Pipeline[Any, Any],
-    inputs: AnyPath | Iterable[AnyPath],
+    pipeline: "Pipeline[Any, Any]",
+    inputs: Inputs = (),
     *,
+    listing: AnyPath | None = None,
+    database: AnyPath | None = None,
+    transcript: AnyPath | None = None,
     into: AnyPath | None = None,
     output: AnyPath | None = None,
     format: str | None = None,
@@ -42,7 +44,7 @@ def run_corpus(
     labels: Mapping[str, AnyPath] | None = None,
     tier: Tiers = None,
     columns: Mapping[str, str] | None = None,
-    report: Callable[[Outcome, int], object] | None = None,
+    report: outputs.Report | None = None,
     **options: Any,
 ) -> list[Outcome]:
     """Run `pipeline` on files and folders. Write one file each under `into`, or one `output`.
@@ -52,14 +54,22 @@ def run_corpus(
     label file or folder, read with `tier` and `columns`. `report` is told each outcome and the
     number of recordings. `options`, such as `num_speakers`, go to the pipeline.
 
+    `listing` takes the place of `inputs`: a list of recordings, or a protocol of `database`. With
+    a `transcript`, or a folder of them, the result is that transcript with speakers.
+
     Example:
         outcomes = run_corpus(SpeakerDiarization(), "corpus", into="turns", jobs=2)
         print([outcome.message for outcome in outcomes if outcome.status == "failed"])
     """
     folder = None if into is None else Path(into)
     file = None if output in (None, "-") else Path(output or "")
-    format = outputs.checked_format(folder, file, format, overwrite)
-    format = format or ("textgrid" if pipeline.task == "phones" else "rttm")
+    suffixes = outputs.TRANSCRIPT_SUFFIXES if transcript else outputs.LABEL_SUFFIXES
+    format = outputs.checked_format(folder, file, format, overwrite, suffixes)
+    format = format or (
+        "srt" if transcript else "textgrid" if pipeline.task == "phones" else "rttm"
+    )
+    if transcript and pipeline.task != "diarization":
+        raise SettingError(f"a transcript needs speakers, which {type(pipeline).__name__} lacks")
     if jobs < 1:
         raise SettingError(f"jobs must be 1 or more, not {jobs}")
     if jobs > 1 and scheduler:
@@ -67,70 +77,46 @@ def run_corpus(
     taken = inspect.signature(pipeline.apply).parameters
     require_known("labels", labels or (), [key for key in ("segments", "speech") if key in taken])
 
-    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    # A cluster's workers have other working directories.
-    place = (lambda path: Path(path).absolute()) if scheduler else Path
-    names = name_recordings(PIPED if path == "-" else place(path) for path in given)
-    if folder is None and len(names) > 1 and not FORMATS[format].holds_many:
+    listed = planning.gather(inputs, listing, database)
+    if scheduler:  # a cluster's workers have other working directories
+        listed = [one if one.fault else one._replace(audio=one.audio.absolute()) for one in listed]
+        if transcript and str(transcript) != "-":
+            transcript = Path(transcript).absolute()
+    names = planning.plan(listed, one_each=folder is not None)
+    if folder is None and len(names) > 1 and (transcript or not FORMATS[format].holds_many):
         raise SettingError(f"{format} holds one recording, so {len(names)} need --into DIR")
-    planned = _plan(names, folder, file)
-    _attach(planned, labels or {}, tier, columns)
+    planning.with_labels(names, labels or {}, "times", tier, columns)
+    if transcript:
+        names = planning.with_transcripts(names, transcript)
+    files = {
+        replace(job, folder=(folder / name).parent if folder else file and file.parent): name
+        + suffixes[format]
+        for job, name in names.items()
+    }
 
     keys = {"track": track, "channel": channel}
     work = partial(label, pipeline, keys, options, format, folder is not None)
     run = partial(spread, work, processes=jobs, scheduler=scheduler)
-    outcomes: dict[Path, Outcome] = {}
-
-    def tell(outcome: Outcome) -> None:
-        outcomes[outcome.audio] = outcome
-        if report is not None:
-            report(outcome, len(planned))
+    tally = outputs.Tally(files, report)
 
     def opened(path: Path) -> OutputFolder:
         chosen = sorted(item for item in options.items() if item[1] is not None)
         recipe = [version("pyannote-bicseg"), _weights(), pipeline.fingerprint(), chosen, format]
-        shared = Entry(class_path(type(pipeline)), track, channel, repr(recipe))
-        return OutputFolder(path, shared, overwrite)
+        # Labels must not replace a transcript of the same suffix, which may be the only copy.
+        maker = class_path(type(pipeline)) + " with a transcript" * bool(transcript)
+        return OutputFolder(path, Entry(maker, track, channel, repr(recipe)), overwrite)
 
     if folder is not None:
-        files = {job: names[job.audio] + FORMATS[format].suffix for job in planned}
-        outputs.into_folder(files, run, opened(folder), tell)
+        outputs.into_folder(files, run, opened(folder), tally.tell)
     elif file is not None:
-        return outputs.into_file(planned, run, format, opened(file.parent), file.name, tell)
+        return outputs.into_file([*files], run, format, opened(file.parent), file.name, tally.tell)
     else:
-        for outcome, _ in outputs.in_order(planned, run, format):
-            tell(outcome)
-    return [outcomes[path] for path in names]
-
-
-def _plan(names: dict[Path, str], folder: Path | None, file: Path | None) -> list[Job]:
-    if folder is None:
-        beside = file.parent if file else None
-        places = [(path, uri, beside) for path, uri in stream_uris(names).items()]
-    else:
-        places = [
-            (path, name.rpartition("/")[2], (folder / name).parent) for path, name in names.items()
-        ]
-    return [Job(path, uri, folder=to, piped=read_pipe(path)) for path, uri, to in places]
-
-
-def _attach(
-    jobs: list[Job], sources: Mapping[str, AnyPath], tier: Tiers, columns: Mapping[str, str] | None
-) -> None:
-    read: list[Labels] = []
-    for key, source in sources.items():
-        found = read_folder(source, task="times", tier=tier, columns=columns)
-        read += found.recordings.values()
-        names = pair_audio([job.audio for job in jobs if job.audio.name], found)  # "." has no name
-        for job in jobs:
-            labels = found.recordings[names[job.audio]] if job.audio in names else None
-            job.labels[key] = None if labels is None else labels.annotation
-            if labels is not None:
-                job.notes.extend(f"In {shown(labels.path)}: {note}." for note in labels.notes)
-    refuse_unused(read, tier=tier, columns=columns)
+        for job, (outcome, _) in zip(files, outputs.in_order([*files], run, format), strict=True):
+            tally.tell(job, outcome)
+    return tally.outcomes
 
 
 @cache
 def _weights() -> list[str]:
     """Digests of the shipped networks, which can change while the version stays the same."""
-    return [digest(path.read_bytes()) for path in sorted(PACKAGE.rglob("*.npz"))]
+    return [digest(path) for path in sorted(PACKAGE.rglob("*.npz"))]

@@ -9,7 +9,7 @@ from pyannote_bicseg.cli import corpus
 
 @click.command("changes")
 @corpus.speech_options
-@corpus.corpus_options
+@corpus.corpus_options("rttm")
 def command(**options: Any) -> None:
     """Cut recordings where the speaker changes.
 

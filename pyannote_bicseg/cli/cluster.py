@@ -13,7 +13,7 @@ from pyannote_bicseg.cli.options import READABLE
 @click.option("--segments", type=READABLE, required=True, help="A label file, or a folder of them.")
 @label_options
 @corpus.count_options
-@corpus.corpus_options
+@corpus.corpus_options("rttm")
 def command(**options: Any) -> None:
     """Label given segments by speaker.
 

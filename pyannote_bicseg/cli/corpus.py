@@ -3,7 +3,7 @@
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ import click
 
 from pyannote_bicseg.cli.labels import label_options
 from pyannote_bicseg.cli.options import (
+    EXISTING,
     PIPELINE_OPTIONS,
     READABLE,
     build_pipeline,
@@ -22,23 +23,23 @@ from pyannote_bicseg.errors import SettingError
 
 if TYPE_CHECKING:
     from pyannote_bicseg.batch import Outcome
+    from pyannote_bicseg.batch.outputs import Report
 
 FORMAT_NAMES = "rttm", "textgrid", "eaf", "audacity", "json", "csv"
 COUNT = click.IntRange(min=1)
+COUNT_OPTIONS = "num_speakers", "min_speakers", "max_speakers"
 
-corpus_options = together(
+input_options = together(
     # An input that cannot be read is one failure among the results, not a wrong call.
-    click.argument("audio", nargs=-1, required=True, type=click.Path(readable=False)),
-    pipeline_options,
+    click.argument("audio", nargs=-1, type=click.Path(readable=False)),
     click.option(
-        "--format",
-        type=click.Choice(FORMAT_NAMES, case_sensitive=False),
-        help="The labels' format.  [default: rttm for speakers, textgrid for phones]",
+        "--from",
+        "listing",
+        metavar="LIST",
+        help="In place of AUDIO: a list of paths, a Kaldi wav.scp, a NeMo manifest, Lhotse "
+        "recordings or a pyannote.database protocol.",
     ),
-    click.option(
-        "-o", "--output", metavar="FILE", help="Write one file, in the format of its suffix."
-    ),
-    click.option("--into", metavar="DIR", help="Write a file for each recording in this folder."),
+    click.option("--database", type=EXISTING, help="The database.yml of that protocol."),
     click.option("--overwrite", is_flag=True, help="Replace files that are not this run's own."),
     click.option(
         "--track",
@@ -52,7 +53,6 @@ corpus_options = together(
     click.option(
         "--jobs", type=COUNT, metavar="N", default=1, help="Work on N recordings at once."
     ),
-    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
 )
 count_options = together(
     click.option("--num-speakers", type=COUNT, metavar="N", help="Exactly N speakers."),
@@ -65,19 +65,46 @@ speech_options = together(
 )
 
 
+def corpus_options(default: str, *more_formats: str) -> Callable[[Any], Any]:
+    """The options of a command that runs a pipeline. `default` says which format it writes."""
+    return together(
+        pipeline_options,
+        click.option(
+            "--format",
+            type=click.Choice([*FORMAT_NAMES, "txt", *more_formats], case_sensitive=False),
+            help=f"The result's format. As labels, txt is audacity.  [default: {default}]",
+        ),
+        click.option(
+            "-o", "--output", metavar="FILE", help="Write one file, in the format of its suffix."
+        ),
+        click.option(
+            "--into", metavar="DIR", help="Write a file for each recording in this folder."
+        ),
+        input_options,
+        click.option(
+            "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."
+        ),
+    )
+
+
 def run(name: str, audio: tuple[str, ...], **options: Any) -> None:
-    """Run the registered pipeline `name` on the inputs, and exit with 1 if any failed."""
+    """Run the registered pipeline `name` on the inputs."""
     choice = {key: options.pop(key) for key in PIPELINE_OPTIONS}
     labels: dict[str, Path] = {
         key: path for key in ("segments", "speech") if (path := options.pop(key, None))
     }
-    _refuse_clashing_counts(options)
+    check_call(audio, options)
     with no_garbage_collection():
-        from tqdm import tqdm
-
         from pyannote_bicseg.batch import run_corpus
 
         pipeline = build_pipeline(name, **choice)
+    follow(lambda report: run_corpus(pipeline, audio, labels=labels, report=report, **options))
+
+
+def follow(work: Callable[["Report"], list["Outcome"]]) -> None:
+    """Show the progress and the results of a run, and exit with 1 if any recording failed."""
+    from tqdm import tqdm
+
     tqdm.monitor_interval = 0  # no thread may be running when the workers are forked
 
     width, height = shutil.get_terminal_size()  # tqdm draws nothing if a terminal reports no size
@@ -94,7 +121,7 @@ def run(name: str, audio: tuple[str, ...], **options: Any) -> None:
             if is_first or outcome.message or outcome.text:
                 bar.refresh()
 
-        outcomes = run_corpus(pipeline, audio, labels=labels, report=report, **options)
+        outcomes = work(report)
 
     for line in _summary(outcomes):
         click.echo(line, err=True)
@@ -102,8 +129,11 @@ def run(name: str, audio: tuple[str, ...], **options: Any) -> None:
         sys.exit(1)
 
 
-def _refuse_clashing_counts(options: dict[str, Any]) -> None:
-    exactly, fewest, most = (options.get(f"{kind}_speakers") for kind in ("num", "min", "max"))
+def check_call(audio: tuple[str, ...], options: dict[str, Any]) -> None:
+    """Refuse a call with no recordings or with clashing counts, before anything slow is loaded."""
+    if not audio and options["listing"] is None:
+        raise click.UsageError("Missing argument 'AUDIO...', or --from LIST.")
+    exactly, fewest, most = map(options.get, COUNT_OPTIONS)
     if exactly and not (fewest or 1) <= exactly <= (most or exactly):
         raise SettingError(
             f"--num-speakers {exactly} is outside the limits given: leave one of them out"

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from pyannote_bicseg.allocator import collector_paused
 from pyannote_bicseg.errors import SettingError, brief
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -55,12 +56,9 @@ def refuse(names: Collection[str], reason: str) -> None:
 @contextmanager
 def no_garbage_collection() -> Iterator[None]:
     """Keep the collector off imports and labels, which all stay. That saves a fifth of a run."""
-    gc.disable()
-    try:
+    with collector_paused():
         yield
-    finally:
         gc.freeze()
-        gc.enable()
 
 
 def build_pipeline(

@@ -8,7 +8,7 @@ from pyannote_bicseg.cli import corpus
 
 
 @click.command("phones")
-@corpus.corpus_options
+@corpus.corpus_options("textgrid")
 def command(**options: Any) -> None:
     """Find phone boundaries, with no transcript.
 

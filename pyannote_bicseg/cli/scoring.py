@@ -15,14 +15,7 @@ if TYPE_CHECKING:
     from pyannote_bicseg.evaluation.columns import Column
     from pyannote_bicseg.evaluation.tables import Summary
 
-scoring_options = together(
-    click.option(
-        "--task",
-        type=click.Choice(["diarization", "changes", "phones"]),
-        default="diarization",
-        show_default=True,
-        help="What the labels are scored as.",
-    ),
+convention_options = together(
     click.option(
         "--collar",
         default=0.0,
@@ -58,6 +51,16 @@ scoring_options = together(
         help="What ACP, ASP and K count.",
     ),
     click.option("--uem", type=READABLE, help="A UEM file or folder: the regions to score."),
+)
+scoring_options = together(
+    click.option(
+        "--task",
+        type=click.Choice(["diarization", "changes", "phones"]),
+        default="diarization",
+        show_default=True,
+        help="What the labels are scored as.",
+    ),
+    convention_options,
     label_options,
     click.option(
         "--hypothesis-tier",

@@ -13,10 +13,10 @@ from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.evaluation import programs
 from pyannote_bicseg.evaluation.protocols import protocol_audio, protocol_files
 from pyannote_bicseg.io.labels import Labels, Task, scale
-from pyannote_bicseg.io.labels.folders import LabelSet, pair, pair_audio, read_folder
+from pyannote_bicseg.io.labels.folders import LabelSet, audio_under, pair, pair_audio, read_folder
 from pyannote_bicseg.io.labels.reading import Tiers, shown
 from pyannote_bicseg.io.labels.rows import extent_of
-from pyannote_bicseg.io.paths import AUDIO_SUFFIXES, STDIN, find_files
+from pyannote_bicseg.io.paths import AUDIO_SUFFIXES, STDIN
 from pyannote_bicseg.metrics.turns import Turns, scored_regions
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -122,7 +122,7 @@ class Corpus:
             )
         found = LabelSet()
         for name, segments in given.items():
-            labelled = segments if isinstance(segments, Annotation) else _label_each(segments)
+            labelled = segments if isinstance(segments, Annotation) else label_each(segments)
             found.add(name, Labels(labelled), [])
         return found
 
@@ -198,7 +198,7 @@ class Corpus:
         if where is None:
             return {}
         if where.is_dir():
-            return {name: path for path, name in pair_audio(find_files(where), self.labels).items()}
+            return audio_under(where, self.labels)
         if self._audio:
             return {name: path for path, name in pair_audio([where], self.labels).items()}
         siblings = sorted(where.parent.iterdir())
@@ -212,6 +212,7 @@ def _is_one_file(path: Path) -> bool:
     return path == STDIN or (path.exists() and not path.is_dir())
 
 
-def _label_each(segments: Timeline) -> Annotation:
+def label_each(segments: Timeline) -> Annotation:
+    """Give each segment a label of its own."""
     records = ((segment, "_", str(number)) for number, segment in enumerate(segments))
     return Annotation.from_records(records, uri=segments.uri)

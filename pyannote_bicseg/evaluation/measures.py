@@ -1,7 +1,7 @@
 """What each task measures. As in pyannote.metrics, a measure is components that add up over
 recordings, and figures that follow from them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -59,6 +59,22 @@ def measure(case: Case, conventions: Conventions, plugins: dict[str, Any]) -> li
         metrics = SegmentationPurity(), SegmentationCoverage()
         measures += map(_pyannote, metrics, purity_and_coverage(*case.turns))
     return measures + [_plugin(name, metric, case) for name, metric in plugins.items()]
+
+
+def headline(case: Case, conventions: Conventions) -> Measure:
+    """The first of `measure`, without the cost of the rest."""
+    return next(
+        (_speakers if conventions.task == "diarization" else _boundaries)(case, conventions)
+    )
+
+
+def pooled(recordings: Iterable[list[Measure]]) -> Figures:
+    """The figures of several recordings' summed components."""
+    figures: Figures = {}
+    for alike in zip(*recordings, strict=True):
+        sums = {key: sum(one.components[key] for one in alike) for key in alike[0].components}
+        figures |= alike[0].figures(sums)
+    return figures
 
 
 def load_plugins(conventions: Conventions) -> dict[str, Any]:

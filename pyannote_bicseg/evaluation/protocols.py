@@ -11,7 +11,9 @@ from pyannote.core import Annotation
 from pyannote_bicseg.errors import LabelError, SettingError
 
 
-def protocol_files(name: str, database: str | os.PathLike[str] | None = None) -> list[Any]:
+def protocol_files(
+    name: str, database: str | os.PathLike[str] | None = None, *, labelled: bool = True
+) -> list[Any]:
     """The files of `Database.Task.Protocol[.subset]`; the subset is `test` unless named."""
     parts = name.split(".")
     if len(parts) not in (3, 4) or "/" in name:
@@ -25,9 +27,9 @@ def protocol_files(name: str, database: str | os.PathLike[str] | None = None) ->
                 registry.load_database(Path(database))
             protocol = registry.get_protocol(".".join(parts[:3]))
         files = list(getattr(protocol, parts[3] if len(parts) == 4 else "test")())
-        if not all(isinstance(file["annotation"], Annotation) for file in files):
+        if labelled and not all(isinstance(file["annotation"], Annotation) for file in files):
             raise ValueError("a recording has no annotation")
-        if any(isinstance(file.get("annotated"), Annotation) for file in files):
+        if labelled and any(isinstance(file.get("annotated"), Annotation) for file in files):
             raise ValueError("`annotated` must name a .uem file")
     except LabelError:
         raise

@@ -12,7 +12,7 @@ from pyannote_bicseg.evaluation import groups
 from pyannote_bicseg.evaluation.columns import LOWER, Column, headline_of
 from pyannote_bicseg.evaluation.conventions import Conventions
 from pyannote_bicseg.evaluation.corpus import Corpus, Given, Pairing, PathLike
-from pyannote_bicseg.evaluation.measures import Figures, Measure, load_plugins, measure
+from pyannote_bicseg.evaluation.measures import Figures, Measure, load_plugins, measure, pooled
 from pyannote_bicseg.io.labels.reading import Tiers
 from pyannote_bicseg.metrics.matching import Counts
 
@@ -53,11 +53,7 @@ class Report:
         return total
 
     def _pooled(self, names: Iterable[str]) -> Figures:
-        figures: Figures = {}
-        for alike in zip(*(self.measures[name] for name in names), strict=True):
-            sums = {key: sum(one.components[key] for one in alike) for key in alike[0].components}
-            figures |= alike[0].figures(sums)
-        return figures
+        return pooled(self.measures[name] for name in names)
 
     @property
     def headline_column(self) -> Column:

@@ -1,10 +1,12 @@
 """Tune a pipeline's settings on labelled recordings, and check them on recordings left out."""
 
 import copy
+import math
 import random
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -14,6 +16,9 @@ from pyannote.pipeline import Optimizer
 from pyannote.pipeline.parameter import Frozen
 
 from pyannote_bicseg.errors import LabelError, SettingError
+from pyannote_bicseg.evaluation.conventions import Conventions
+from pyannote_bicseg.evaluation.objective import Objective, conventions_for
+from pyannote_bicseg.io.labels.rows import extent_of
 from pyannote_bicseg.pipelines.base import File, Pipeline
 from pyannote_bicseg.pipelines.clustering import SpeakerClustering
 
@@ -31,7 +36,8 @@ class Scores:
 class Tuning:
     """What tuning found. `pipeline` has the `found` settings only if they were `kept`.
 
-    They are kept unless they score worse on the recordings that were left out.
+    They are kept unless they score worse on the recordings that were left out. The `test`
+    recordings have no say in it. A part with no recordings has no `uris`, and NaN for its scores.
     """
 
     pipeline: Pipeline[Any, Any]
@@ -40,23 +46,29 @@ class Tuning:
     kept: bool
     tuned_on: Scores
     left_out: Scores
+    test: Scores
 
 
 def tune(
     pipeline: Pipeline[Any, Any],
     files: Iterable[Mapping[str, Any]],
     *,
+    test: Iterable[Mapping[str, Any]] = (),
     trials: int = 50,
     crossing: bool = False,
-    leave_out: float = 0.25,
+    leave_out: float | None = None,
     seed: int = 0,
     on_trial: Callable[[], object] = lambda: None,
+    **conventions: Any,
 ) -> Tuning:
     """Tune a copy of `pipeline` on files with "audio" and "annotation". Each is analysed once.
 
     With `crossing`, run no trials, and set the clustering threshold as the paper does: where the
     false-merge and false-split curves cross. Clustering is tuned on the reference's own segments,
     unless a file has "segments".
+
+    `leave_out` is a quarter, or 0 if there are `test` files. `conventions` are those of `score`,
+    such as `collar`.
 
     Example:
         tuning = tune(SpeakerDiarization(), labelled_files("corpus"))
@@ -66,29 +78,30 @@ def tune(
     working = copy.deepcopy(pipeline)
     working.training = True  # so that it keeps the features on each file
     _check_search(working, trials, crossing)
-    tuned_on, left_out = (
-        [_prepared(working, file) for file in part] for part in _split(files, leave_out, seed)
-    )
-    if not any(file["annotation"] for file in tuned_on):
+    name = working.get_metric().name
+    rules = conventions_for(name, working.task, conventions)
+    if rules != Conventions(task=working.task):
+        working.get_metric = partial(Objective, name, rules)
+    test = list(test)
+    split = _split(files, (0 if test else 0.25) if leave_out is None else leave_out, seed)
+    parts = [[_prepared(working, file, rules) for file in part] for part in (*split, test)]
+    if not any(file["annotation"] for file in parts[0]):
         raise LabelError("the labels of every recording to tune on are empty")
-    before = _score(working, tuned_on), _score(working, left_out)
+    before = [_score(working, part) for part in parts]
     if crossing:
-        found = _crossing(working, tuned_on)
+        found = _crossing(working, parts[0])
     else:
-        found = _search(working, tuned_on, trials, seed, on_trial)
+        found = _search(working, parts[0], trials, seed, on_trial)
     working.instantiate(found)
     working.training = True  # the optimizer turned it off
-    after = _score(working, tuned_on), _score(working, left_out)
-    working.training = False
-    kept = after[1] <= before[1] if working.get_direction() == "minimize" else after[1] >= before[1]
-    return Tuning(
-        pipeline=working if kept else copy.deepcopy(pipeline),
-        metric=working.get_metric().name,
-        found=found,
-        kept=bool(kept),
-        tuned_on=Scores([file["uri"] for file in tuned_on], before[0], after[0]),
-        left_out=Scores([file["uri"] for file in left_out], before[1], after[1]),
+    tuned_on, left_out, tested = (
+        Scores([file["uri"] for file in part], first, _score(working, part))
+        for part, first in zip(parts, before, strict=True)
     )
+    sign = 1 if working.get_direction() == "minimize" else -1
+    kept = not sign * left_out.after > sign * left_out.before
+    tuned = copy.deepcopy(pipeline).instantiate(found if kept else {})
+    return Tuning(tuned, name, found, kept, tuned_on, left_out, tested)
 
 
 def _tunable(pipeline: Pipeline[Any, Any]) -> list[str]:
@@ -105,24 +118,28 @@ def _check_search(pipeline: Pipeline[Any, Any], trials: int, crossing: bool) -> 
 
 
 def _split(files: Iterable[Any], leave_out: float, seed: int) -> tuple[list[Any], list[Any]]:
-    if not 0 < leave_out < 1:
-        raise SettingError(f"leave_out must be a share between 0 and 1, not {leave_out}")
+    if not 0 <= leave_out < 1:
+        raise SettingError(f"leave_out must be a share from 0 to less than 1, not {leave_out}")
     files = list(files)
-    if len(files) < 2:
-        raise LabelError(f"tuning needs 2 or more recordings, to leave one out, not {len(files)}")
+    if leave_out and len(files) < 2:
+        raise LabelError(
+            f"tuning needs 2 or more recordings, to leave one out, not {len(files)}; "
+            "--leave-out 0 tunes on all"
+        )
     random.Random(seed).shuffle(files)
-    count = min(max(round(leave_out * len(files)), 1), len(files) - 1)
+    count = min(max(round(leave_out * len(files)), 1), len(files) - 1) if leave_out else 0
     return files[count:], files[:count]
 
 
-def _prepared(pipeline: Pipeline[Any, Any], given: Mapping[str, Any]) -> File:
+def _prepared(pipeline: Pipeline[Any, Any], given: Mapping[str, Any], rules: Conventions) -> File:
     """A copy of the file that holds its features, and all that pyannote's optimizer reads."""
     file = pipeline.prepare(dict(given))
     if file.get("annotation") is None:
         raise LabelError(f'{file["uri"]} has no "annotation" to tune on')
     file.setdefault("segments", file["annotation"])
     with pipeline.analysed(file) as analysis:
-        file.setdefault("annotated", Timeline([Segment(0, analysis.duration)]))
+        extent = extent_of(file["annotation"]) if rules.like == "md-eval" else None
+        file.setdefault("annotated", Timeline([extent or Segment(0, analysis.duration)]))
     return file
 
 
@@ -130,7 +147,7 @@ def _score(pipeline: Pipeline[Any, Any], files: Sequence[File]) -> float:
     metric = pipeline.get_metric()
     for file in files:
         metric(file["annotation"], pipeline(file), uem=file["annotated"])
-    return float(abs(metric))
+    return float(abs(metric)) if files else math.nan
 
 
 def _crossing(pipeline: Pipeline[Any, Any], files: Sequence[File]) -> dict[str, Any]:

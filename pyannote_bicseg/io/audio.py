@@ -13,18 +13,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyannote_bicseg.arrays import Floats, as_channels, distinct_channels
-from pyannote_bicseg.errors import AudioError
+from pyannote_bicseg.errors import AudioError, SettingError
 from pyannote_bicseg.io import wav
 from pyannote_bicseg.io.channels import Offsets, resampled, to_float
 from pyannote_bicseg.io.mix import mixed
 from pyannote_bicseg.io.notes import tell
 from pyannote_bicseg.io.track import (
     BLOCK,
+    WHOLE,
     Blocks,
+    Excerpt,
     Track,
     check_duration,
     checked_index,
     checked_rate,
+    excerpted,
 )
 from pyannote_bicseg.io.window import read_at
 
@@ -42,6 +45,11 @@ class Recording:
 
     def __init__(self, file: Mapping[str, Any]) -> None:
         self._file = file
+        self._excerpt = Excerpt(*(file.get("excerpt") or WHOLE))
+        if not 0 <= self._excerpt.start < self._excerpt.end:
+            raise SettingError(
+                f"an excerpt needs a start from 0 and a later end, not {file['excerpt']}"
+            )
         audio = None if "waveform" in file else file.get("audio")
         path = audio if isinstance(audio, str | os.PathLike) else getattr(audio, "name", None)
         named = isinstance(path, str | os.PathLike)
@@ -56,12 +64,19 @@ class Recording:
         with self._track([]) as track:
             return track.rate
 
-    def channel_blocks(self, sample_rate: int) -> Iterator[Floats]:
+    @cached_property
+    def subtype(self) -> str:
+        """soundfile's name for a coding that is deep enough for a copy."""
+        with self._track([]) as track:
+            return track.subtype
+
+    def channel_blocks(self, sample_rate: int, *, centred: bool = True) -> Iterator[Floats]:
         """Yield (channel, time) float32 blocks at `sample_rate`, track after track.
 
-        The number of channels changes where it does in the file, as in joined ones.
+        The number of channels changes where it does in the file, as in joined ones. Unless they
+        are `centred`, they keep any DC offset.
         """
-        return resampled(self._float_blocks(), sample_rate)
+        return resampled(self._float_blocks(centred), sample_rate)
 
     def blocks(self, sample_rate: int) -> Iterator[Floats]:
         """Yield the recording as mono float32 blocks at `sample_rate`. No channel is cancelled."""
@@ -71,12 +86,12 @@ class Recording:
         """The whole recording at once, as mono float32 at `sample_rate`."""
         return np.concatenate([np.empty(0, np.float32), *self.blocks(sample_rate)])
 
-    def _float_blocks(self) -> Iterator[tuple[int, Floats]]:
+    def _float_blocks(self, centred: bool) -> Iterator[tuple[int, Floats]]:
         counts: dict[int, int] = {}
         self.duration, offsets, notes = 0.0, Offsets(), list[str]()
         with self._track(notes) as track:
-            self.sample_rate = track.rate
-            for rate, block in track.blocks:
+            self.sample_rate, self.subtype = track.rate, track.subtype
+            for rate, block in excerpted(track, *self._excerpt):
                 block = _choose(block, self._file.get("channel"))
                 rows = to_float(distinct_channels(block))
                 with np.errstate(all="ignore"):
@@ -87,7 +102,8 @@ class Recording:
                 counts[checked_rate(rate)] = counts.get(rate, 0) + block.shape[1]
                 self.duration = sum(count / rate for rate, count in counts.items())
                 check_duration(self.duration)
-                yield rate, as_channels(offsets.removed(rows, powers), len(block))
+                rows = offsets.removed(rows, powers) if centred else rows
+                yield rate, as_channels(rows, len(block))
         for note in notes:
             tell(f"{self.name}: {note}")
 
@@ -102,7 +118,9 @@ class Recording:
                     track = _waveform_track(self._file["waveform"], self._file.get("sample_rate"))
                 else:
                     file = self._seekable_file(stack)
-                    track = stack.enter_context(_file_track(file, choice, notes))
+                    track = stack.enter_context(
+                        _file_track(file, choice, notes, self._excerpt.start)
+                    )
                 checked_rate(track.rate)
                 check_duration(track.claimed)
                 yield track
@@ -131,6 +149,7 @@ def open_recording(file: AudioInput) -> Recording:
     """A path, an open file, or a mapping with `audio` or with `waveform` and `sample_rate`.
 
     A mapping may also give a `uri`, and a `track` or a `channel`, counted from 0, to read alone.
+    With an `excerpt`, a start and an end in seconds, only that is read, and times count from it.
 
     Example:
         recording = open_recording({"audio": "talk.flac", "channel": 0})
@@ -147,23 +166,26 @@ def in_memory(content: bytes, name: str) -> IO[bytes]:
 
 
 @contextmanager
-def _file_track(file: IO[bytes], choice: object, notes: list[str]) -> Iterator[Track]:
+def _file_track(file: IO[bytes], choice: object, notes: list[str], start: float) -> Iterator[Track]:
     def then(later: list[IO[bytes]]) -> Blocks:
         for part in later:
-            with _part_track(part, choice, notes) as track:
+            with _part_track(part, choice, notes, 0) as track:
                 yield from track.blocks
 
     if not read_at(file, 0, 1):
         raise AudioError("the file is empty")
     first, *later = wav.parts(file)
-    with _part_track(first, choice, notes) as track:
+    with _part_track(first, choice, notes, start) as track:
         yield track._replace(blocks=chain(track.blocks, then(later)))
 
 
 @contextmanager
-def _part_track(file: IO[bytes], choice: object, notes: list[str]) -> Iterator[Track]:
+def _part_track(file: IO[bytes], choice: object, notes: list[str], start: float) -> Iterator[Track]:
+    """Open one file. Where it can be sought exactly, its blocks begin at `start`."""
     with ExitStack() as stack:
-        if (kind := wav.inspect(file)) == "plain" and (track := wav.open_track(file, stack)):
+        kind = wav.inspect(file)
+        is_quicker = kind == "plain" or (start and read_at(file, 0, 4) == b"fLaC")
+        if is_quicker and (track := wav.open_track(file, stack, start)):
             checked_index("track", choice or 0, 1)
             yield track
             return

@@ -50,7 +50,16 @@ def open_track(
             decoders.append(Decoder(file, again, number, notes))
         rate = checked_rate(max(decoder.stream.rate for decoder in decoders))
         blocks = _together(dict(zip(chosen, decoders, strict=True)), rate)
-        yield Track(rate, max(decoder.claimed for decoder in decoders), blocks)
+        claimed = max(decoder.claimed for decoder in decoders)
+        yield Track(rate, claimed, blocks, _subtype(decoders[0]))
+
+
+def _subtype(decoder: Decoder) -> str:
+    """Lossy codings decode to floats too, but hold no more than 16 bits do."""
+    if decoder.stream.codec.name.startswith("pcm_f"):
+        return "FLOAT"
+    format = decoder.stream.format
+    return "PCM_24" if format and format.name.startswith(("s32", "s64")) else "PCM_16"
 
 
 def _chosen_tracks(container: InputContainer, choice: object, notes: list[str]) -> list[int]:

@@ -1,5 +1,6 @@
 """What a decoder hands over, and the most that a recording may be."""
 
+import math
 from collections.abc import Iterator
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
@@ -17,11 +18,43 @@ Blocks: TypeAlias = Iterator[tuple[int, NDArray[Any]]]
 
 
 class Track(NamedTuple):
-    """A header's rate and seconds, then (channel, time) blocks, each with its own rate."""
+    """A header's rate and seconds, then (channel, time) blocks, each with its own rate.
+
+    `subtype` is soundfile's name for a coding that is deep enough for a copy. The blocks begin at
+    `start` seconds.
+    """
 
     rate: int
     claimed: float
     blocks: Blocks
+    subtype: str = "PCM_16"
+    start: float = 0.0
+
+
+class Excerpt(NamedTuple):
+    """A part of a recording, in seconds."""
+
+    start: float
+    end: float
+
+
+WHOLE = Excerpt(0.0, math.inf)
+
+
+def excerpted(track: Track, start: float, end: float) -> Blocks:
+    """The blocks between two times. What follows them is not decoded."""
+    seconds = track.start
+    for rate, block in track.blocks:
+        first, after = (
+            round(min(max((t - seconds) * rate, 0), block.shape[1])) for t in (start, end)
+        )
+        if first < after:
+            yield rate, block[:, first:after]
+        seconds += block.shape[1] / rate
+        if seconds >= end:
+            return
+    if start and start >= seconds:
+        raise AudioError(f"it ends at {seconds:.1f} s, before the offset of {start:g} s")
 
 
 def check_duration(seconds: float) -> None:

@@ -5,7 +5,7 @@ Sound ones go to soundfile, which reads them 30 times as fast as FFmpeg does.
 
 import re
 import struct
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import pairwise
 from typing import IO, Literal
 
@@ -15,7 +15,9 @@ from pyannote_bicseg.io.track import BLOCK, SLACK, Blocks, Track, cut_off
 from pyannote_bicseg.io.window import read_at, search, size_of, window
 
 PLAIN_CODECS = {1, 3, 6, 7, 0xFFFE}  # integers, floats, A-law, µ-law, and "extensible"
+DEEP_SUBTYPES = {"PCM_24": "PCM_24", **dict.fromkeys(("PCM_32", "FLOAT", "DOUBLE"), "FLOAT")}
 MAX_CHUNKS = 100
+UNKNOWN_LENGTH = 2**62  # soundfile gives more frames than this for FLAC that was streamed
 
 _HEADER = re.compile(rb"RIFF(....)WAVE", re.DOTALL)
 
@@ -64,17 +66,26 @@ def parts(file: IO[bytes]) -> list[IO[bytes]]:
     return [window(file, *span) for span in pairwise([*starts, size])]
 
 
-def open_track(file: IO[bytes], stack: ExitStack) -> Track | None:
-    """Open a WAV file that `inspect` finds plain, unless soundfile does not know its coding."""
+def open_track(file: IO[bytes], stack: ExitStack, start: float = 0.0) -> Track | None:
+    """Open a WAV file that `inspect` finds plain, or FLAC, at `start` seconds, if soundfile can."""
 
     def blocks() -> Blocks:
         dtype = "int16" if sound.subtype == "PCM_16" else "float32"  # NumPy converts faster
-        while len(block := sound.read(BLOCK, dtype, always_2d=True)):
-            yield sound.samplerate, block.T
+        position = first
+        with suppress(soundfile.LibsndfileError):
+            while len(block := sound.read(BLOCK, dtype, always_2d=True)):
+                position += len(block)
+                yield sound.samplerate, block.T
+        if position < sound.frames - SLACK * sound.samplerate:
+            raise cut_off(position / sound.samplerate, claimed)
 
     file.seek(0)
     try:
         sound = stack.enter_context(soundfile.SoundFile(file, "r"))
+        first = round(start * sound.samplerate)
+        if first and not (first < sound.frames < UNKNOWN_LENGTH and sound.seek(first) == first):
+            return None
     except soundfile.LibsndfileError:
         return None
-    return Track(sound.samplerate, sound.frames / sound.samplerate, blocks())
+    claimed, subtype = sound.frames / sound.samplerate, DEEP_SUBTYPES.get(sound.subtype, "PCM_16")
+    return Track(sound.samplerate, claimed, blocks(), subtype, first / sound.samplerate)

@@ -17,9 +17,11 @@ from typing import TypeAlias
 import numpy as np
 from pyannote.core import Annotation
 
+from pyannote_bicseg.allocator import collector_paused
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.intervals import intersections, union_by_label
+from pyannote_bicseg.io.labels.rows import as_spans
 from pyannote_bicseg.transcripts.belonging import require_belonging
 from pyannote_bicseg.transcripts.text import ends_clause, ends_sentence
 from pyannote_bicseg.transcripts.transcript import Cue, Transcript, Word
@@ -33,6 +35,7 @@ SHORTEST_WORD = 0.1  # seconds: recognizers give some words no length at all
 Seconds: TypeAlias = dict[int, float]  # how long each speaker talks
 
 
+@collector_paused()
 def assign_speakers(
     transcript: Transcript, turns: Annotation, *, duration: float | None = None
 ) -> Transcript:
@@ -43,14 +46,12 @@ def assign_speakers(
     Example:
         transcript = assign_speakers(read_transcript("talk.json"), SpeakerDiarization()("talk.mp3"))
     """
-    tracks = list(turns.itertracks(yield_label=True))
-    if not tracks:
+    spans, owners, names = as_spans(turns)
+    if not names:
         if any(segment.text for segment in transcript.segments):
             raise LabelError(f"{transcript.name}: it has words, but nobody speaks in the recording")
         return transcript
-    codes: dict[str, int] = {}
-    owners = np.array([codes.setdefault(str(track[-1]), len(codes)) for track in tracks])
-    spans, owners = union_by_label(np.array([tuple(track[0]) for track in tracks], float), owners)
+    spans, owners = union_by_label(spans, owners)
     require_belonging(transcript, float(spans.max()), duration)
 
     items: list[Word | Cue] = [one for cue in transcript.segments for one in cue.words or (cue,)]
@@ -59,7 +60,6 @@ def assign_speakers(
         for cue in transcript.segments
         for one in cue.words or (cue,)
     ]
-    names = list(codes)
     speakers = (names[code] for code in _choose(items, last, spans, owners))
     segments = []
     for cue in transcript.segments:

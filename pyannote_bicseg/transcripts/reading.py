@@ -27,9 +27,13 @@ def read_transcript(source: str | os.PathLike[str] | Mapping[str, Any] | list[An
     if isinstance(source, Mapping | list):
         document = source if isinstance(source, dict | list) else dict(source)
         return Transcript(tuple(whisper.read_segments(document)), document)
-    path = Path(source)
+    return read_file(Path(source), None)
+
+
+def read_file(path: Path, piped: bytes | None) -> Transcript:
+    """Read a file, unless its pipe has been read already."""
     try:
-        return _parse(read_bytes(path), path)
+        return _parse(read_bytes(path) if piped is None else piped, path)
     except LabelError as error:
         cause = str(error).removeprefix("found no labels: ")
         raise type(error)(f"{shown(path)}: {cause}") from None

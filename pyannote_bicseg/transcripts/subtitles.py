@@ -49,7 +49,8 @@ def write_vtt(cues: Sequence[Cue]) -> str:
     blocks = ["WEBVTT\n\n"]
     for cue in cues:
         voice = "" if cue.speaker is None else f"<v {html.escape(one_line(cue.speaker), False)}>"
-        blocks.append(f"{_timing(cue)}\n{voice}{html.escape(_lines(cue.text), False)}\n\n")
+        text = html.escape(_lines(cue.text), False).replace("{\\", "&#123;\\")
+        blocks.append(f"{_timing(cue)}\n{voice}{text}\n\n")
     return "".join(blocks)
 
 

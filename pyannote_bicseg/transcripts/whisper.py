@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from statistics import median
 from typing import Any, TypeAlias
 
+from pyannote_bicseg.allocator import collector_paused
 from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.io.labels.rows import NotLabelsError
 from pyannote_bicseg.io.labels.times import MILLISECOND, read_time
@@ -19,6 +20,7 @@ LONG_WORD = 1.0  # seconds: segments that are mostly shorter, and have no spaces
 _CONTROL_TOKEN = re.compile(r"\[_[A-Za-z_]+\d*_?\]|<\|[^|]*\|>")
 
 
+@collector_paused()
 def read_segments(document: Any) -> list[Cue]:
     top = document if isinstance(document, dict) else {"segments": document}
     if "start" in top and "end" in top:  # JSON Lines of one line

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from pyannote_bicseg.allocator import collector_paused
 from pyannote_bicseg.errors import SettingError
 from pyannote_bicseg.io.paths import write_atomically
 from pyannote_bicseg.transcripts.subtitles import one_line, write_srt, write_vtt
@@ -79,6 +80,7 @@ WRITERS: dict[str, Callable[[Transcript], str]] = {
 }
 
 
+@collector_paused()
 def format_transcript(transcript: Transcript, format: str) -> str:
     """Spell a transcript as "srt", "vtt", "txt" or "json".
 

@@ -1,3 +1,7 @@
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 from click.testing import CliRunner
 from pyannote.core import Annotation, Segment
@@ -11,6 +15,7 @@ from pyannote_bicseg import (
     SpeakerDiarization,
 )
 from pyannote_bicseg.cli import main
+from pyannote_bicseg.evaluation import score
 from pyannote_bicseg.evaluation.tuning import tune
 from pyannote_bicseg.io.labels.folders import labelled_files
 
@@ -111,3 +116,65 @@ def test_a_config_is_replaced_only_on_request(command, workspace, tmp_path, monk
     assert (refused.exit_code, (tmp_path / "config.yaml").read_text()) == (1, "edited")
     assert CliRunner().invoke(main, [*map(str, arguments), "--overwrite"]).exit_code == 0
     assert SpeakerDiarization.from_pretrained(tmp_path).components == 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "conventions"),
+    [
+        (SpeakerDiarization, {"collar": 0.1, "skip_overlap": True}),
+        (SpeakerDiarization, {"like": "md-eval", "average": True}),
+        (SpeakerChangeDetection, {"tolerance": 0.01, "lenient": True}),
+    ],
+)
+def test_the_figure_is_that_of_score_under_the_same_options(kind, conventions, files):
+    for file in files:  # so that the conventions matter, however good the pipeline is
+        file["annotation"][Segment(2, 7), "over"] = "third"
+        file["annotation"][Segment(2, 3), "again"] = "fourth"
+    tuning = tune(kind(), files, trials=2, leave_out=0, **conventions)
+    references = {file["uri"]: file["annotation"] for file in files}
+    results = {file["uri"]: tuning.pipeline(file["audio"]) for file in files}
+    report = score(references, results, task=kind.task, **conventions)
+    assert tuning.tuned_on.after == pytest.approx(report.total[tuning.metric])
+    assert tuning.tuned_on.before != tune(kind(), files, trials=1, leave_out=0).tuned_on.before
+    assert (tuning.kept, tuning.left_out.uris) == (True, [])
+    assert tuning.pipeline.get_metric().__class__ is kind().get_metric().__class__
+
+
+def test_an_option_that_does_not_bear_on_the_metric_is_refused(files):
+    with pytest.raises(SettingError, match="K-measure: leave out --collar"):
+        tune(SpeakerClustering(), files, collar=0.5)
+
+
+def test_the_test_set_is_reported_and_decides_nothing(files):
+    files[2]["annotation"] = files[2]["annotation"].relabel_tracks()
+    pipeline = SpeakerClustering(method="sequential", **SPLITS_ALL)
+    tuning = tune(pipeline, files[:2], test=files[2:], trials=6, unit="duration")
+    assert (len(tuning.tuned_on.uris), tuning.test.uris) == (2, ["third"])
+    assert tuning.test.after < tuning.test.before == pytest.approx(1)
+    assert tuning.pipeline.threshold == tuning.found["threshold"]
+
+
+def test_the_command_takes_a_uem_and_a_test_and_shows_what_it_declines(
+    workspace, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(shutil.copytree(workspace, tmp_path / "work"))
+
+    def run(options):
+        result = CliRunner().invoke(main, f"tune corpus --overwrite --into tuned {options}")
+        assert result.exit_code == 0, result.output
+        return result
+
+    Path("start.uem").write_text("first 1 1 3\nsecond 1 1 3\n")
+    Path("corpus/third.flac").unlink()
+    result = run("--test corpus --uem start.uem --collar 0.5 --trials 1")
+    assert [line.split()[-1] for line in result.stdout.splitlines()[1:3]] == ["0.0", "0.0"]
+    assert "test (2)" in result.stdout
+    assert "2 of the test's recordings were also tuned on" in result.stderr
+
+    real = tune
+    monkeypatch.setattr(
+        f"{tune.__module__}.tune", lambda *a, **k: replace(real(*a, **k), kept=False)
+    )
+    settings = run("--trials 1").stderr.splitlines()[-1]
+    assert settings.startswith("--set ")
+    run(f"--trials 1 {settings}")

@@ -16,6 +16,7 @@ from pyannote_bicseg.io.labels.reading import Tiers, read_file, refuse_unused, r
 from pyannote_bicseg.io.labels.rows import Labels, NotLabelsError, PhoneLabelsError, Task, extent_of
 from pyannote_bicseg.io.labels.rttm import as_field
 from pyannote_bicseg.io.labels.scale import require_seconds_by_file
+from pyannote_bicseg.io.listings import KALDI_AUDIO, read_listing
 from pyannote_bicseg.io.paths import AUDIO_SUFFIXES, find_files
 
 # Of files that share a stem, the one whose suffix comes first is read.
@@ -25,6 +26,8 @@ _GENERIC = ".json", ".csv", ".tsv", *_PLAIN, *_COMPANIONS  # these may hold anyt
 _TRANSCRIPTS = *_PLAIN, *_COMPANIONS  # what these are beside a TextGrid or a .phn file
 SPEAKER_SUFFIXES = ".rttm", ".textgrid", ".eaf", *_GENERIC, ".phn"
 PHONE_SUFFIXES = ".phn", ".textgrid", ".eaf", *_GENERIC, ".rttm"
+
+KALDI_LABELS = "rttm"
 
 Aliases = Mapping[str, list[str]]
 
@@ -105,6 +108,13 @@ def read_folder(
     found = LabelSet(is_folder=root.is_dir())
     if not found.is_folder:
         found.add_file(root, "", read_file(root, wanted, suffix=suffixes[0] if suffixes else ""))
+        return found
+    if not suffixes and (root / KALDI_LABELS).is_file():
+        found.add_file(
+            root / KALDI_LABELS, "", read_file(root / KALDI_LABELS, wanted, suffix=".rttm")
+        )
+        for other in find_files(root, (".rttm", ".textgrid", ".eaf")):
+            found.skip(other, "the Kaldi folder's rttm is read instead")
         return found
     order = suffixes or (PHONE_SUFFIXES if task == "phones" else SPEAKER_SUFFIXES)
     for stem, files in _by_stem(root, order, found):
@@ -194,6 +204,16 @@ def pair_audio(audio: list[Path], labels: LabelSet) -> dict[Path, str]:
     return {file: name for file, name in names.items() if name is not None}
 
 
+def audio_under(folder: Path, labels: LabelSet) -> dict[str, Path]:
+    """The audio of each recording that has any in a folder, or in its Kaldi wav.scp."""
+    found = {name: path for path, name in pair_audio(find_files(folder), labels).items()}
+    if (folder / KALDI_AUDIO).is_file():
+        listed = {str(one.uri): one.audio for one in read_listing(folder) if not one.fault}
+        ids = pair(labels.aliases, {uri: [] for uri in listed})
+        found |= {name: listed[uri] for name, uri in ids.items()}
+    return found
+
+
 def labelled_files(
     folder: str | os.PathLike[str],
     *,
@@ -212,15 +232,17 @@ def labelled_files(
             print(file["uri"], file["annotation"].labels())
     """
     found = read_folder(folder, task=task, tier=tier, columns=columns)
-    audio = find_files(Path(folder)) if Path(folder).is_dir() else []
+    audio = audio_under(Path(folder), found) if Path(folder).is_dir() else {}
     files = []
-    for name, path in {name: path for path, name in pair_audio(audio, found).items()}.items():
+    for name, path in audio.items():
         labels = found.labels_of(name, path, task)
         labels.annotation.uri = name
         files.append({"uri": name, "audio": path, "annotation": labels.annotation})
         if labels.uem is not None or labels.unscored:
             whole = Timeline([Segment(0, extent_of(labels.annotation).end)], uri=name)
             files[-1]["annotated"] = labels.within(whole if labels.uem is None else labels.uem)
+        if labels.unscored:
+            files[-1]["unscored"] = labels.unscored.get_timeline()
     if not files:
         cause = f"{folder}: found no audio with a label file of the same name."
         raise LabelError(" ".join([cause, *found.notes[:3]]))

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pyannote.core import Annotation, Segment, Timeline
 
+from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.intervals import INSTANT, union_by_label
 
@@ -152,6 +153,15 @@ def join(rows: Sequence[Row], gap: float = INSTANT) -> list[Row]:
     keys = list(codes)
     pairs = zip(spans.tolist(), owners.tolist(), strict=True)
     return [Row(start, end, *keys[owner]) for (start, end), owner in pairs]
+
+
+def as_spans(labels: Annotation) -> tuple[Floats, Ints, list[str]]:
+    """Sorted (start, end) rows, and for each its place among the names, which go by appearance."""
+    codes: dict[str, int] = {}
+    tracks = list(labels.itertracks(yield_label=True))
+    owners = np.array([codes.setdefault(str(track[-1]), len(codes)) for track in tracks], int)
+    spans = np.array([(track[0].start, track[0].end) for track in tracks], float).reshape(-1, 2)
+    return spans, owners, list(codes)
 
 
 def extent_of(labels: Annotation) -> Segment:

@@ -28,6 +28,8 @@ def decoded(content: bytes) -> str:
     """The text of a file's bytes, with `\\n` for its line ends."""
     import chardet
 
+    if not content.strip(b" \t\r\n[]{}"):  # with no letter or digit, chardet takes it for binary
+        return content.decode().replace("\r", "")
     foreign.refuse_binary(content)
     found = chardet.detect(
         content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS, no_match_encoding=None
