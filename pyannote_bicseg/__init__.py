@@ -6,9 +6,9 @@ Example:
     turns = SpeakerDiarization()("talk.flac")
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from pyannote_bicseg import lazy
 from pyannote_bicseg.errors import AudioError, AudioWarning, BicsegError, LabelError, SettingError
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from pyannote_bicseg.pipelines.phones import PhoneSegmentation as PhoneSegmentation
     from pyannote_bicseg.pipelines.result import Diarization as Diarization
 
-# Imported on first use, so that the command line's help need not wait for SciPy.
 _MODULES = {
     "Diarization": "pipelines.result",
     "PhoneSegmentation": "pipelines.phones",
@@ -34,9 +33,7 @@ __all__.extend(_MODULES)
 
 
 def __getattr__(name: str) -> object:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return lazy.load(__name__, _MODULES, name)
 
 
 def __dir__() -> list[str]:
