@@ -35,7 +35,7 @@ def read_listing(path: Path) -> list[Listed]:
     path = path / KALDI_AUDIO if path.is_dir() else path
     try:
         text = decoded(read_bytes(path))
-        if re.match(r"\s*(?:\{|\[\s*[{\]])", text):
+        if ".json" in path.name.lower() or re.match(r"\s*(?:\{|\[\s*[{\]])", text):
             listed = list(_from_json(jsonfile.parse(text), path.parent))
         else:
             lines = [line for line in map(str.strip, text.split("\n")) if line and line[0] != "#"]

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 from statistics import median
 from typing import Any, TypeAlias
 
@@ -16,6 +17,8 @@ from pyannote_bicseg.transcripts.words import Token, as_cues, text_of, with_word
 Entry: TypeAlias = dict[str, Any]
 
 LONG_WORD = 1.0  # seconds: segments that are mostly shorter, and have no spaces, are words
+SPEAKING_RATE = 15  # characters a second
+RESTART = 10.0  # seconds by which no chunk starts before the one above it
 
 _CONTROL_TOKEN = re.compile(r"\[_[A-Za-z_]+\d*_?\]|<\|[^|]*\|>")
 
@@ -38,6 +41,8 @@ def read_segments(document: Any) -> list[Cue]:
     places = [f"segment {number}" for number in range(1, len(entries) + 1)]
     wholes = [_token(entry, place) for entry, place in zip(entries, places, strict=True)]
     parts = [_parts(entry, place) for entry, place in zip(entries, places, strict=True)]
+    if entries is top.get("chunks"):
+        _refuse_restarts(wholes)
     _add_copies(parts, top.get("word_segments"))
     if not loose and _are_words(wholes):
         pairs = zip(wholes, parts, strict=True)
@@ -100,8 +105,18 @@ def _span(entry: Entry, place: str) -> tuple[float, float] | None:
         return None
     first = max(read_time(str(start), "start", place, unit), 0)
     if end is None or end != end:  # Transformers gives none where the audio stops in a word
-        return first, first
+        return first, first + len(_text(entry).strip()) / SPEAKING_RATE
     return first, max(read_time(str(end), "end", place, unit), first)
+
+
+def _refuse_restarts(chunks: list[Token]) -> None:
+    starts = [chunk.span[0] for chunk in chunks if chunk.span]
+    for before, start in pairwise(starts):
+        if start < before - RESTART:
+            raise LabelError(
+                f"its times go back from {before:g} to {start:g} s, so they count from each "
+                "window and not from the start of the audio"
+            )
 
 
 def _are_words(segments: list[Token]) -> bool:

@@ -83,6 +83,11 @@ def test_each_layout_is_split_by_speaker_and_written_back_the_same(layout, read)
     assert written == LAYOUTS[layout] == transcript.document
 
 
+def test_a_last_chunk_with_no_end_is_shown_long_enough_to_read():
+    chunks = [{"text": " Thirty characters, more or so.", "timestamp": [5, None]}]
+    assert read_transcript({"chunks": chunks}).cues[0].end == 7
+
+
 def test_faster_whispers_lines_and_named_tuples(read):
     lines = [
         {"start": 0, "end": 1, "text": " So.", "words": None},
@@ -148,6 +153,10 @@ def test_the_word_times_of_webvtt_split_a_cue(read):
         ('{"segments": [{"text": "a"}]}', "segment 1: the start and the end are missing"),
         ('[{"start": "soon", "end": 1, "text": "a"}]', "segment 1: the start must be a number"),
         ('{"segments": [', "broken JSON"),
+        (
+            '{"chunks": [{"text": "a", "timestamp": [25, 30]}, {"timestamp": [0, 4]}]}',
+            "go back from 25 to 0",
+        ),
         ("[Script Info]\n", "SubStation"),
     ],
 )
