@@ -122,7 +122,7 @@ def test_the_report_and_the_page_follow_the_program():
     result = run("score ref.rttm - --like md-eval --html a.html", stdin=RTTM.replace("x 1", "x 0"))
     assert "As in md-eval" in result.stdout
     assert "no speech on these channels, which are not scored: 0" in result.stdout
-    assert Path("a.html").read_text().count('<i class="missed" style="left') == 3
+    assert Path("a.html").read_text().count('"missed","var(--missed)"]') == 3
 
 
 def test_the_reported_files(inputs):
