@@ -17,7 +17,7 @@ from pyannote_bicseg.errors import AudioWarning, BicsegError, SettingError
 
 COMMANDS = (
     *("diarize", "changes", "cluster", "phones"),
-    *("stats", "split"),
+    *("view", "stats", "split"),
     *("score", "compare", "plot"),
     *("fit", "tune", "config", "list", "demo"),
 )

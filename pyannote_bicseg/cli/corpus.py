@@ -29,6 +29,17 @@ FORMAT_NAMES = "rttm", "textgrid", "eaf", "audacity", "json", "csv"
 COUNT = click.IntRange(min=1)
 COUNT_OPTIONS = "num_speakers", "min_speakers", "max_speakers"
 
+channel_options = together(
+    click.option(
+        "--track",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Read only this audio track, from 0.",
+    ),
+    click.option(
+        "--channel", type=click.IntRange(min=0), metavar="N", help="Read only this channel, from 0."
+    ),
+)
 input_options = together(
     # An input that cannot be read is one failure among the results, not a wrong call.
     click.argument("audio", nargs=-1, type=click.Path(readable=False)),
@@ -41,15 +52,7 @@ input_options = together(
     ),
     click.option("--database", type=EXISTING, help="The database.yml of that protocol."),
     click.option("--overwrite", is_flag=True, help="Replace files that are not this run's own."),
-    click.option(
-        "--track",
-        type=click.IntRange(min=0),
-        metavar="N",
-        help="Read only this audio track, from 0.",
-    ),
-    click.option(
-        "--channel", type=click.IntRange(min=0), metavar="N", help="Read only this channel, from 0."
-    ),
+    channel_options,
     click.option(
         "--jobs", type=COUNT, metavar="N", default=1, help="Work on N recordings at once."
     ),
@@ -133,6 +136,10 @@ def check_call(audio: tuple[str, ...], options: dict[str, Any]) -> None:
     """Refuse a call with no recordings or with clashing counts, before anything slow is loaded."""
     if not audio and options["listing"] is None:
         raise click.UsageError("Missing argument 'AUDIO...', or --from LIST.")
+    check_counts(options)
+
+
+def check_counts(options: dict[str, Any]) -> None:
     exactly, fewest, most = map(options.get, COUNT_OPTIONS)
     if exactly and not (fewest or 1) <= exactly <= (most or exactly):
         raise SettingError(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyannote_bicseg.cli.labels import label_options, say
+from pyannote_bicseg.cli.labels import label_options, labels_by_audio
 from pyannote_bicseg.cli.options import (
     PIPELINE_OPTIONS,
     READABLE,
@@ -16,12 +16,11 @@ from pyannote_bicseg.cli.options import (
     pipeline_options,
     refuse,
 )
-from pyannote_bicseg.errors import BicsegError, LabelError, SettingError
+from pyannote_bicseg.errors import BicsegError, SettingError
 from pyannote_bicseg.io.paths import STDIN, find_files, open_stdin, write_atomically
 
 if TYPE_CHECKING:
     from pyannote_bicseg.io.labels import Task
-    from pyannote_bicseg.io.labels.folders import LabelSet
 
 PIPELINES = {
     "turns": "diarization",
@@ -108,8 +107,8 @@ def command(
     }
     everything = [one for found in read.values() for one in found.recordings.values()]
     refuse_unused(everything, tier=tier, columns=columns)
-    true = _labels(paths, reference, read[reference], task) if reference else {}
-    given = _labels(list(true) or paths, labels, read[labels], task) if labels else None
+    true = labels_by_audio(paths, reference, read[reference], task) if reference else {}
+    given = labels_by_audio(list(true) or paths, labels, read[labels], task) if labels else None
 
     if kind == "search":
         figure = plots.plot_search(pipeline.trials(audio), near=start, reference=true.get(audio))
@@ -138,18 +137,3 @@ def _saved_stdin() -> Path:
     with open_stdin() as source, path.open("wb") as file:
         shutil.copyfileobj(source, file)
     return path
-
-
-def _labels(paths: list[Path], source: Path, found: "LabelSet", task: "Task") -> dict[Path, Any]:
-    """The Annotation in `source` of each audio file. A file that has none is named."""
-    from pyannote_bicseg.io.labels.folders import pair_audio
-
-    names = pair_audio(paths, found)
-    if not names:
-        raise LabelError(f"{source} has no labels for this audio")
-    for note in found.notes:
-        say(note)
-    for path in paths:
-        if path not in names:
-            say(f"Left out {path}: {source} has no labels for it")
-    return {path: found.labels_of(name, path, task).annotation for path, name in names.items()}

@@ -84,6 +84,6 @@ def render(summary: Summary, style: str = "table") -> str:
     """Spell a summary in one of `STYLES`.
 
     Example:
-        print(render(summarize_report(score("reference", "ours")), "markdown"))
+        print(render(summaries.summarize_report(score("reference", "ours")), "markdown"))
     """
     return "\n".join(STYLES[style](summary)) + "\n"

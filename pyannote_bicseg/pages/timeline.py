@@ -9,7 +9,7 @@ SLACK = 0.005  # seconds of overlap that are only rounding, and earn no level of
 # Light enough to carry dark text, and the first ones the farthest apart.
 _COLOURS = (
     *("#7cb8f2", "#ffb366", "#7fd69a", "#f78fb3", "#b9a0f5", "#f2e05c"),
-    *("#4fc9c9", "#c4a484", "#c5ea7a", "#f2796b", "#c9ecfa", "#f6cdf5"),
+    *("#4fc9c9", "#c4a484", "#b4dc5a", "#f2796b", "#9fabbd", "#e08cf0"),
 )
 
 Bar = tuple[float, float, str, str]  # start, end, name, CSS background

@@ -97,8 +97,10 @@ class Tab:
     def hear(self, selector, share=0.5):
         """Click, and give the moment from which the audio then plays."""
         self.ask(
-            "void (window.began = null, $('audio').addEventListener('playing', "
-            "({ target }) => (began = [target.currentTime]), { once: true }))"
+            "window.began = null; $('audio').onseeking = (e) => began = e.target.currentTime; 0"
         )
         self.click(selector, share)
-        return self.wait("began")[0]
+        self.wait("began !== null && $('audio').currentTime > began")
+        began, now = self.ask("[began, $('audio').currentTime]")
+        assert now < began + 10
+        return began

@@ -1,7 +1,8 @@
 // What the mouse, a finger and the keys do.
 const SEEK = 5; // seconds for an arrow, or half of what is in sight if that is less
 const DRAG = 5; // pixels that a click may slip
-const PRINTED_WIDTH = 560;
+const DRAWN_AT_ONCE = 20; // timelines, as in report.css
+const PRINTED_WIDTH = 560; // pixels
 
 const player = new Player();
 const timelines = new Map([...document.querySelectorAll(".recording")].map((s) => [s, new Timeline(s)]));
@@ -76,7 +77,7 @@ function onKey(event) {
   if (event.type === "keydown" && !(event.repeat && event.key === " ")) KEYS[event.key]();
 }
 
-// A report may have thousands of timelines, so each is drawn when it comes near.
+// A report may have thousands of timelines, so all but the first are drawn on sight.
 const watcher = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) {
     const timeline = timelines.get(target);
@@ -88,6 +89,7 @@ for (const [section, timeline] of timelines) {
   attach(timeline);
   watcher.observe(section);
 }
+[...timelines.values()].slice(0, DRAWN_AT_ONCE).forEach((timeline) => timeline.draw());
 addEventListener("resize", () => inSight.forEach((timeline) => timeline.draw()));
 addEventListener("beforeprint", () => timelines.forEach((timeline) => timeline.draw(PRINTED_WIDTH)));
 addEventListener("afterprint", () => inSight.forEach((timeline) => timeline.draw()));

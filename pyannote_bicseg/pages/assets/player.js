@@ -34,6 +34,10 @@ class Player {
     return this.timeline.head ?? 0;
   }
 
+  get isAtEnd() {
+    return this.ready && this.time >= this.audio.duration;
+  }
+
   async select(timeline) {
     if (timeline === this.timeline) return;
     if (this.timeline) {
@@ -66,9 +70,9 @@ class Player {
 
   play() {
     if (!this.timeline.hasAudio || this.failed) return;
-    if (this.audio.ended) this.seek(0);
-    this.playing = true;
-    if (this.ready) this.audio.play().catch(() => {}); // the error event tells of a failure
+    this.playing = !this.isAtEnd; // there the browser would start over
+    if (!this.playing) this.audio.pause();
+    else if (this.ready) this.audio.play().catch(() => {}); // the error event tells of a failure
     this.move(this.time, true);
   }
 
@@ -79,8 +83,10 @@ class Player {
   }
 
   toggle() {
-    if (this.playing) this.pause();
-    else this.play();
+    if (this.playing) return this.pause();
+    if (this.isAtEnd || this.audio.ended) this.seek(0);
+    else if (this.timeline.head === null) this.seek(this.timeline.start);
+    this.play();
   }
 
   follow() {
@@ -99,7 +105,7 @@ class Player {
   status() {
     const { hasAudio, duration, section } = this.timeline;
     if (!hasAudio) return `${section.dataset.name} has no audio.`;
-    if (this.failed) return "The audio has moved, or this browser cannot play it. Try --embed-audio.";
+    if (this.failed) return "The audio has moved, or this browser cannot play it. Write the page with --embed-audio.";
     if (this.playing && !this.ready) return "Loading the audio…";
     return `${clock(this.time, 1)} / ${clock(duration)} · ${section.dataset.name}`;
   }

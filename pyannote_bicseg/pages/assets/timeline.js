@@ -97,29 +97,43 @@ class Timeline {
 
   drawBars(row, width) {
     row.bars ??= JSON.parse(row.dataset.bars);
-    const [from, to, scale] = [this.start, this.start + this.span, width / this.span];
+    const [from, to] = [this.start, this.start + this.span];
+    const pixel = (time) => ((clamp(time, from, to) - from) * width) / this.span;
     const bars = row.bars.filter(([start, end]) => start <= to && end >= from);
     const boxes = document.createDocumentFragment();
-    const named = row.matches(".turns");
-    let lastEnd = -Infinity;
+    let [painted, taken] = [-1, 0]; // where the last bar ends, and where it or its name does
     bars.forEach((bar, index) => {
-      const [start, end, name, background] = [Math.max(bar[0], from), Math.min(bar[1], to), bar[2], bar[3]];
-      const pixels = (end - start) * scale;
-      if (pixels < 1 && Math.abs(end - lastEnd) * scale < 1) return; // that pixel is painted
-      lastEnd = end;
+      const [left, right] = [pixel(bar[0]), pixel(bar[1])];
+      if (right - left < 1 && Math.abs(right - painted) < 1) return;
       const box = Object.assign(document.createElement("i"), { bar, title: describe(bar) });
-      Object.assign(box.style, { background, left: this.place(start), width: this.place(from + end - start) });
+      box.style.left = `${(100 * left) / width}%`; // in shares, which hold on paper too
+      box.style.width = `${(100 * (right - left)) / width}%`;
+      box.style.background = bar[3];
       box.classList.toggle("picked", bar === this.picked);
-      box.classList.toggle("wide", pixels > 6);
-      if (named && (pixels > 12 || this.span <= CLOSE)) {
-        const needed = pen.measureText(name).width + 5;
-        const gap = ((bars[index + 1]?.[0] ?? to) - end) * scale;
-        box.classList.toggle("beside", this.span <= CLOSE && pixels < needed && gap >= needed);
-        if (this.span <= CLOSE || pixels >= needed) box.textContent = name;
-      }
+      box.classList.toggle("wide", right - left > 6);
+      const room = { before: left - taken, inside: right - left, after: pixel(bars[index + 1]?.[0] ?? to) - right };
+      painted = right;
+      taken = right + (row.className === "turns" ? this.name(box, room) : 0);
       boxes.append(box);
     });
     row.replaceChildren(boxes);
+  }
+
+  // Write a bar's name where there is room, and give the pixels that it takes after the bar.
+  name(box, { before, inside, after }) {
+    if (this.span > CLOSE && inside < 8) return 0;
+    const name = box.bar[2];
+    const needed = pen.measureText(name).width + 5;
+    if (this.span > CLOSE && inside < needed) return 0;
+    box.textContent = name;
+    if (inside >= needed) return 0;
+    if (Math.max(before, after) < needed) {
+      box.classList.toggle("numbered", /\d$/.test(name));
+      return 0;
+    }
+    box.classList.add("beside");
+    box.style.textIndent = `${after >= needed ? inside + 3 : 2 - needed}px`;
+    return after >= needed ? needed : 0;
   }
 
   drawAxis(width) {
