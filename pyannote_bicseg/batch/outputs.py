@@ -59,7 +59,8 @@ def checked_format(
         raise SettingError("give -o FILE for one file or --into DIR for a file each, not both")
     if overwrite and not (folder or file):
         raise SettingError("--overwrite needs -o FILE or --into DIR")
-    if folder and not folder.is_dir() and (folder.exists() or folder.suffix.lower() in by_suffix):
+    # In this order, since another run may make the folder meanwhile.
+    if folder and (folder.exists() or folder.suffix.lower() in by_suffix) and not folder.is_dir():
         raise SettingError(f"--into takes a folder: for one file, type -o {folder}")
     if file is None:
         return format
