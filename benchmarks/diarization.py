@@ -1,16 +1,24 @@
 """The accuracy and cost of the default speaker methods, with the speaker count not given.
 
-BICSEG_CORPORA=corpora python benchmarks/diarization.py
+BICSEG_CORPORA=corpora BICSEG_READERS=data/test python benchmarks/diarization.py [PART...]
+
+The parts are `varied`, `clean`, `readers` and `cost`. BICSEG_READERS is the folder of readers whom
+`training.collect` keeps for tests.
 """
 
 import common  # isort: skip  # first, so that BLAS starts with one thread
 
+import os
+import sys
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import variations
 
 from pyannote_bicseg import SpeakerChangeDetection, SpeakerClustering, SpeakerDiarization
-from pyannote_bicseg.evaluation import score
-from pyannote_bicseg.io.labels.folders import labelled_files
+from pyannote_bicseg.io.audio import open_recording
+from pyannote_bicseg.io.paths import find_files
 
 DER, F = "diarization error rate", "boundary F-measure"
 DER_PARTS = DER, "missed detection", "false alarm", "confusion"
@@ -20,77 +28,81 @@ def percent(figures: dict[str, float], *names: str) -> list[str]:
     return [f"{100 * figures[name]:.1f}" for name in names]
 
 
-def left_out_errors() -> dict[str, dict[str, float]]:
-    """Each folder's figures at the `merge_threshold` that suits the other folders best."""
-    folders = [
-        common.scored("conversations", SpeakerDiarization(merge_threshold=t), collar=0.5).groups(
-            "folder"
-        )
-        for t in np.linspace(-1.5, 1.5, 7)
-    ]
-
-    def others_error(figures: dict[str, dict[str, float]], left_out: str) -> float:
-        return sum(f[DER] * f["scored speech"] for name, f in figures.items() if name != left_out)
-
-    best = {name: min(folders, key=lambda f: others_error(f, name))[name] for name in folders[0]}
-    errors, speech = ([f[key] for f in best.values()] for key in (DER, "scored speech"))
-    return best | {"all": {DER: np.average(errors, weights=speech)}}
+def waveform(channels: np.ndarray) -> dict[str, Any]:
+    return {"waveform": np.atleast_2d(channels), "sample_rate": common.RATE}
 
 
-def shifted_errors() -> list[float]:
-    """DER with the audio moved by less than a frame, which shows how much of it is luck."""
-    folder, pipeline = common.corpora() / "conversations", SpeakerDiarization()
-    files = {file["uri"]: common.decoded(file["audio"]) for file in labelled_files(folder)}
-    errors = []
-    for shift in range(-600, 601, 150):
-        results = {
-            uri: pipeline(file | {"waveform": np.roll(file["waveform"], shift)})
-            for uri, file in files.items()
+def varied() -> None:
+    """Real conversations, in forms that should not matter."""
+    pipeline = SpeakerDiarization()
+    forms = {
+        form: {
+            uri: (reference, pipeline(waveform(channels)))
+            for uri, channels, reference in variations.in_form(form)
         }
-        errors.append(100 * score(folder, results, collar=0.5).total[DER])
-    return errors
+        for form in variations.FORMS
+    }
+    errors = {form: variations.error(pairs) for form, pairs in forms.items()}
+    common.print_table(["form", "DER"], errors.items())
+
+    figures = variations.steadiness([forms[form] for form in variations.ALIKE])
+    figures |= {
+        f"{f} adds": errors[f] - errors["clean"] for f in forms if f not in variations.ALIKE
+    }
+    originals = variations.conversations().values()
+    alone = [samples for pair in originals for samples in variations.monologues(*pair)]
+    whole = np.mean([len(pipeline(waveform(samples)).labels()) == 1 for samples in alone])
+    common.print_table([*figures, "whole monologues"], [[*figures.values(), f"{whole:.0%}"]])
 
 
-def main() -> None:
-    corpora = "conversations", "spliced", "studio"
+def clean() -> None:
+    """Each corpus as it is, for each of the three pipelines."""
+    corpora = "conversations", "hard", "spliced", "studio"
     turns = {corpus: common.scored(corpus, SpeakerDiarization(), collar=0.5) for corpus in corpora}
-    folders = turns["conversations"].groups("folder") | {"all": turns["conversations"].total}
-    left_out = left_out_errors()
-    rows = (
-        [name, *percent(figures, *DER_PARTS), *percent(left_out[name], DER)]
-        for name, figures in folders.items()
-    )
-    common.print_table(
-        ["conversations", "DER", "missed", "false", "confused", "DER, left out"], rows
-    )
-
-    errors = shifted_errors()
-    spread = [[np.mean(errors), min(errors), max(errors)]]
-    common.print_table(["mean DER over nine shifts", "least", "most"], spread)
+    folders = turns["conversations"].groups("folder") | {"hard": turns["hard"].total}
+    rows = ([name, *percent(figures, *DER_PARTS)] for name, figures in folders.items())
+    common.print_table(["folder", "DER", "missed", "false", "confused"], rows)
 
     def row(corpus: str) -> list[str]:
-        files = turns[corpus].files.values()
-        right = sum(file["reference speakers"] == file["detected speakers"] for file in files)
         changes = common.scored(corpus, SpeakerChangeDetection()).total
         clusters = common.scored(corpus, SpeakerClustering()).files.values()
         k = np.mean([file["K-measure"] for file in clusters])
-        return [
-            corpus,
-            *percent(changes, F),
-            *percent(turns[corpus].total, F),
-            f"{k:.3f}",
-            f"{right} of {len(files)}",
-        ]
+        return [corpus, *percent(changes, F), f"{k:.3f}"]
 
-    header = ["corpus", "change F", "the diarizer's", "mean K, reference segments", "right count"]
-    common.print_table(header, map(row, corpora))
+    common.print_table(["corpus", "change F", "mean K, reference segments"], map(row, corpora))
 
-    talk = common.decoded(*common.recordings("conversations/sarawak"))
-    talk["segments"] = SpeakerChangeDetection()(talk)
-    kinds = SpeakerDiarization, SpeakerChangeDetection, SpeakerClustering
-    costs = ([kind.__name__, *common.cost_in_ffts(kind(), talk, repeats=7)] for kind in kinds)
-    common.print_table(["pipeline", "FFTs", "times real time"], costs)
+
+def hour_of_readers(seed: int) -> dict[str, Any]:
+    """Ten readers take turns of a sentence, from any of their chapters."""
+    rng = np.random.default_rng(seed)
+    folders = sorted(Path(os.environ["BICSEG_READERS"]).glob("*/*"))
+    sentences = [path for folder in rng.choice(folders, 10, False) for path in find_files(folder)]
+    parts, seconds = [], 0.0
+    for path in rng.permutation(sentences):
+        parts.append(open_recording(path).samples(common.RATE))
+        if (seconds := seconds + len(parts[-1]) / common.RATE) >= 3600:
+            break
+    return waveform(np.concatenate(parts))
+
+
+def readers() -> None:
+    counts = [len(SpeakerDiarization()(hour_of_readers(seed)).labels()) for seed in range(5)]
+    common.print_table(["speakers in five hours of ten readers"], [[counts]])
+
+
+def cost() -> None:
+    talk, hour = common.decoded(*common.recordings("conversations/sarawak")), hour_of_readers(5)
+    for file in talk, hour:
+        file["segments"] = SpeakerChangeDetection()(file)
+    rows = (
+        [kind.__name__, *common.cost_in_ffts(kind(), talk), *common.cost_in_ffts(kind(), hour)]
+        for kind in (SpeakerDiarization, SpeakerChangeDetection, SpeakerClustering)
+    )
+    speed = "times real time"
+    common.print_table(["pipeline", "FFTs, 10 minutes", speed, "FFTs, an hour", speed], rows)
 
 
 if __name__ == "__main__":
-    main()
+    parts = {part.__name__: part for part in (varied, clean, readers, cost)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -7,15 +7,17 @@ import numpy as np
 import scipy.fft
 import soundfile
 import soxr
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
 from pyannote_bicseg.arrays import Floats
 
 RATE = 16_000
+SUFFIXES = {".wav", ".flac", ".ogg", ".mp3"}
 
 
 def audio_files(folder: Path) -> list[Path]:
-    return sorted(p for p in folder.rglob("*") if p.suffix.lower() in {".wav", ".flac", ".ogg"})
+    return sorted(p for p in folder.rglob("*") if p.suffix.lower() in SUFFIXES)
 
 
 def read(path: Path) -> Floats:
@@ -36,6 +38,20 @@ def at_speed(samples: Floats, speed: float) -> Floats:
     return soxr.resample(samples, RATE * speed, RATE, quality="MQ")
 
 
+def with_formants_at(samples: Floats, factor: float) -> Floats:
+    """Move the spectral envelope and leave the harmonics. After `at_speed`, that changes pitch."""
+    window = np.sin(np.pi * (np.arange(512, dtype=np.float32) + 0.5) / 512)
+    padded = np.pad(samples, (256, 256 + -len(samples) % 256))
+    spectra = scipy.fft.rfft(sliding_window_view(padded, 512)[::256] * window)
+    frequency, quefrency = np.linspace(0, np.pi, 257), np.arange(1, 28)[:, None]
+    own, wanted = (np.cos(quefrency * np.minimum(frequency / f, np.pi)) for f in (1, factor))
+    size = np.abs(spectra)
+    cepstra = np.log(size + 0.02 * size.mean() + 1e-9) @ (own.T / 128).astype(np.float32)
+    gains = np.exp((cepstra @ (wanted - own).astype(np.float32)).clip(-2, 2))
+    frames = scipy.fft.irfft(spectra * gains) * window
+    return (frames[:-1, 256:] + frames[1:, :256]).ravel()[: len(samples)]
+
+
 class Rooms:
     """Measured room responses from a folder, and as many made of decaying noise."""
 
@@ -52,13 +68,24 @@ class Rooms:
         decay = 10 ** (-3 * time / rng.uniform(0.12, 0.8))
         return (rng.normal(size=len(time)) * sparse * decay).astype(np.float32)
 
+    def tail(self, rng: Generator) -> Floats:
+        """A reverberation of unit energy."""
+        return self.tails[rng.integers(len(self.tails))]
+
     def __call__(self, samples: Floats, rng: Generator) -> Floats:
         """Reverberate, from a close microphone to a far one, with no delay."""
-        tail = self.tails[rng.integers(len(self.tails))] * decibels(rng, -18, 6)
-        response = np.concatenate([np.eye(1, 20, dtype=np.float32)[0], tail])
-        size = scipy.fft.next_fast_len(len(samples) + len(response), real=True)
-        spectrum = scipy.fft.rfft(samples, size) * scipy.fft.rfft(response, size)
-        return scipy.fft.irfft(spectrum, size)[: len(samples)]
+        return reverberated(samples, self.tail(rng) * decibels(rng, -18, 6))[: len(samples)]
+
+
+def reverberated(samples: Floats, tail: Floats, colour: Floats | None = None) -> Floats:
+    """The samples with their echoes after them. `colour` is log gains, evenly spaced in mels."""
+    response = np.concatenate([np.eye(1, 20, dtype=np.float32)[0], tail])
+    size = scipy.fft.next_fast_len(len(samples) + len(response), real=True)
+    spectrum = scipy.fft.rfft(samples, size) * scipy.fft.rfft(response, size)
+    if colour is not None:
+        mels = np.log1p(scipy.fft.rfftfreq(size, 700 / RATE))
+        spectrum *= np.interp(mels, np.linspace(0, mels[-1], len(colour)), np.exp(colour))
+    return scipy.fft.irfft(spectrum, size)
 
 
 class Sounds:

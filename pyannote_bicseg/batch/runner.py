@@ -118,5 +118,6 @@ def run_corpus(
 
 @cache
 def _weights() -> list[str]:
-    """Digests of the shipped networks, which can change while the version stays the same."""
-    return [digest(path) for path in sorted(PACKAGE.rglob("*.npz"))]
+    """Digests of the shipped models, which can change while the version stays the same."""
+    paths = [*PACKAGE.rglob("*.npz"), *PACKAGE.rglob("calibration.json")]
+    return [digest(path) for path in sorted(paths)]

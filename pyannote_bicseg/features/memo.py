@@ -9,10 +9,10 @@ T = TypeVar("T")
 _RESULTS: WeakKeyDictionary[Any, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
-def remembered(features: object, inputs: Hashable, step: Callable[[], T]) -> T:
-    """Run `step` once for these features and other `inputs`, for as long as the features live."""
-    results, key = _RESULTS.setdefault(features, {}), (step.__qualname__, inputs)
+def remembered(step: Callable[..., T], features: object, *inputs: Hashable) -> T:
+    """`step(features, *inputs)`, which runs once for as long as the features live."""
+    results, key = _RESULTS.setdefault(features, {}), (step, inputs)
     if key not in results:
-        results[key] = step()
+        results[key] = step(features, *inputs)
     result: T = results[key]
     return result

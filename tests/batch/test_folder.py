@@ -113,12 +113,13 @@ def test_the_result_of_audio_that_was_recorded_over_is_kept_as_a_copy():
     assert run(First(knob=1)).copy is None
 
 
-def test_new_weights_make_the_results_again(monkeypatch):
+@pytest.mark.parametrize("name", ["weights.npz", "calibration.json"])
+def test_new_weights_make_the_results_again(monkeypatch, name):
     assert len(runner._weights()) >= 2
     monkeypatch.setattr(runner, "PACKAGE", Path())
     monkeypatch.setattr(runner, "_weights", runner._weights.__wrapped__)
     for weights, status in (b"old", "done"), (b"old", "skipped"), (b"new", "done"):
-        Path("in/weights.npz").write_bytes(weights)
+        Path("in", name).write_bytes(weights)
         assert run().status == status
 
 

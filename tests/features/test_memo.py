@@ -4,19 +4,20 @@ from pyannote_bicseg.features.memo import remembered
 
 
 class Thing:
-    pass
+    def __init__(self, *inputs):
+        pass
 
 
 def test_a_step_runs_once_for_the_same_features_and_inputs():
     features, others = Thing(), Thing()
-    first = remembered(features, 1, Thing)
-    assert remembered(features, 1, Thing) is first
-    assert first not in (remembered(features, 2, Thing), remembered(others, 1, Thing))
+    first = remembered(Thing, features, 1)
+    assert remembered(Thing, features, 1) is first
+    assert first not in (remembered(Thing, features, 2), remembered(Thing, others, 1))
 
 
 def test_a_result_is_freed_with_its_features():
     features = Thing()
-    result = weakref.ref(remembered(features, 1, Thing))
+    result = weakref.ref(remembered(Thing, features, 1))
     assert result() is not None
     del features
     assert result() is None

@@ -96,7 +96,7 @@ def test_embeddings_find_the_same_person_in_another_recording():
 
 
 @pytest.mark.parametrize(
-    ("corpus", "least"), [("conversations", 0.66), ("spliced", 0.95), ("studio", 0.92)]
+    ("corpus", "least"), [("conversations", 0.75), ("spliced", 0.98), ("studio", 0.97)]
 )
 def test_change_accuracy(corpora, corpus, least):
     found = {f["uri"]: SpeakerChangeDetection()(f) for f in labelled_files(corpora / corpus)}
@@ -104,6 +104,7 @@ def test_change_accuracy(corpora, corpus, least):
 
 
 def test_error_on_real_conversations(corpora):
-    folder = corpora / "conversations"
-    found = {file["uri"]: SpeakerDiarization()(file) for file in labelled_files(folder)}
-    assert score(folder, found, collar=0.5).total["diarization error rate"] <= 0.16
+    files = [file for name in ("conversations", "hard") for file in labelled_files(corpora / name)]
+    truth = {file["uri"]: file["annotation"] for file in files}
+    found = {file["uri"]: SpeakerDiarization()(file) for file in files}
+    assert score(truth, found, collar=0.5).total["diarization error rate"] <= 0.13

@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.random import Generator
-from torch import nn
 from torch.nn import functional
 
 from pyannote_bicseg.arrays import Floats, Ints
@@ -32,8 +31,8 @@ from pyannote_bicseg.phones.learned.model import (
 )
 from training import augment
 from training.augment import RATE, Rooms, Sounds, decibels
+from training.network import Network
 from training.phones.transcripts import CLOSURE_OF, PHONES
-from training.speakers.train import Convolution, shipped
 
 WIDTH, DILATIONS = 48, (1, 2, 4, 8)
 LAYERS = {
@@ -108,7 +107,7 @@ def main(data: Path, aligned: Path, output: Path, steps: int) -> None:
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
     columns = [np.concatenate(parts) for parts in zip(*scenes(data, aligned, rng), strict=True)]
-    network = nn.ModuleDict({name: Convolution(shape) for name, shape in LAYERS.items()})
+    network = Network(LAYERS)
     inner = [layer.linear.weight for layer in network.values() if layer.norm]
     others = [p for p in network.parameters() if all(p is not matrix for matrix in inner)]
     optimisers = (
@@ -120,7 +119,7 @@ def main(data: Path, aligned: Path, output: Path, steps: int) -> None:
         frames, wanted, labels = (torch.from_numpy(column[at]) for column in columns)
         frames = frames.bfloat16() + 0.15 * torch.randn(BATCH, 1, 1, dtype=torch.bfloat16)
         with torch.autocast("cpu", torch.bfloat16):
-            state = forward(frames, lambda name, x: network[name](x), len(DILATIONS))[-1]
+            state = forward(frames, network, len(DILATIONS))[-1]
             curves, phones = network["output"](state), network["phone"](state[:, ::2])
         loss = functional.binary_cross_entropy_with_logits(
             curves.float(), wanted.float(), torch.tensor([5, 5, 5, 5, 1.5])
@@ -135,7 +134,7 @@ def main(data: Path, aligned: Path, output: Path, steps: int) -> None:
         if step % 1000 == 0:
             print(step, loss.item(), flush=True)
     del network["phone"]
-    np.savez(output, dilations=np.array(DILATIONS), **shipped(network))
+    np.savez(output, dilations=np.array(DILATIONS), **network.shipped())
 
 
 if __name__ == "__main__":

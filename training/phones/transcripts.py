@@ -81,15 +81,16 @@ class Speller:
 def transcribed(speech: Path, sources: Path) -> Iterator[tuple[Path, list[list[str]]]]:
     """The clips under `speech` whose words are known, each with the phones of its words."""
     known = {stem: (language, text) for stem, language, text in sentences(sources)}
-    # A clip of Speech Commands has its word in its name.
-    for path in speech.glob("commands/*/*"):
-        known[path.stem] = "en", path.stem.split("_nohash")[0].split("_")[-2]
     clips = []
     for speaker in speech.glob("*/*"):
-        paths = sorted(
-            (p for p in speaker.iterdir() if p.stem in known), key=lambda p: p.stem[::-1]
-        )
-        clips += [(known[path.stem], path) for path in paths[:CLIPS_PER_SPEAKER]]
+        own = []
+        for path in sorted(speaker.glob("*/*"), key=lambda path: path.stem[::-1]):
+            folder, _, stem = path.stem.rpartition("+")
+            if speaker.parent.name == "speech-commands":  # whose folders are its words
+                own.append((("en", folder), path))
+            elif stem in known:
+                own.append((known[stem], path))
+        clips += own[:CLIPS_PER_SPEAKER]
     spell = Speller()
     for (language, text), path in sorted(clips):
         if words := spell(language, text):

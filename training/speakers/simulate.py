@@ -1,144 +1,158 @@
-"""Conversations made from single-speaker clips, with rooms, noise, music and codecs."""
+"""Conversations made from single-speaker clips, in which people vary, move and interrupt."""
 
-import zlib
-from pathlib import Path
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from pyannote_bicseg.models.voices import MEL
+from scipy.ndimage import gaussian_filter1d
 
-from pyannote_bicseg.arrays import Bools, Floats
-from training import augment
-from training.augment import Rooms, Sounds, audio_files, decibels, read
+from pyannote_bicseg.arrays import Bools, Floats, Ints
+from pyannote_bicseg.speakers.learned.frontend import MEL
+from training.augment import decibels, reverberated
+from training.speakers.backgrounds import Backgrounds, transmitted
+from training.speakers.voices import HOP, SECOND, SPEEDS, Voices
 
-HOP = MEL.hop
-SECOND = augment.RATE // HOP
-SPEEDS = (1.0, 0.9, 1.11, 0.81, 1.22)  # each turns a speaker into another one
-SPEED_SHARES = (0.34, 0.22, 0.22, 0.11, 0.11)
+SHORTEST_PHRASE, MEAN_PHRASE = 18, 4 * SECOND  # frames
+MICROPHONE_SHARE = 0.8  # of the difference between two speakers' mean spectra
+BRIGHTER = np.array([-2, -1, 0.5, 1.5, 2, 2, 1.5, 1])  # nepers from low to high, for each of pitch
+
+
+def smooth(knots: Floats) -> Floats:
+    """A log gain for each mel band."""
+    return np.interp(np.linspace(0, len(knots) - 1, MEL.bands), np.arange(len(knots)), knots)
 
 
 class Turn(NamedTuple):
-    voice: int  # speaker * len(SPEEDS) + speed
+    voice: int
     start: int
-    speech: Bools  # for each mel frame from the start on
+    speech: Bools  # for each frame from the start on
 
 
-def synthesizer(rng: Generator) -> Floats:
-    """Eight seconds of electronic sound, from a steady buzz to beeps and quick tunes."""
-    time = np.arange(8 * augment.RATE) / augment.RATE
-    sound = np.zeros(len(time), np.float32)
-    for _ in range(rng.integers(1, 4)):
-        note, elapsed = np.divmod(
-            time, rng.choice([9, np.exp(rng.uniform(-2.3, 0.5))], p=[0.3, 0.7])
+class Style(NamedTuple):
+    """How a conversation goes. The first two chances are for a turn, the rest for a phrase."""
+
+    pace: float  # the median turn, in seconds
+    pause: float  # the mean of the longer pauses, in seconds
+    interruption: float  # the chance that the next speaker starts early
+    backchannel: float  # the chance that a listener says a few words meanwhile
+    new_sitting: float  # the chance that a speaker goes on from another sitting or emotion
+    move: float  # the chance that a speaker is now at another distance
+    expression: float  # the deviation of each phrase's log pitch from how it was read
+    sway: float  # how far a turn of the head changes the spectrum of each phrase, in nepers
+    apart: bool  # whether each person has a room and a microphone of their own
+
+
+@dataclass
+class Seat:
+    """One person, as the microphone hears them now."""
+
+    voice: int
+    unsaid: list[Ints]  # what is left of each sitting, the present one first
+    gain: float
+    tail: Floats  # the room's reverberation, if any
+    colour: Floats
+    busy_until: int = 0
+
+
+class Conversation:
+    def __init__(
+        self, voices: Voices, backgrounds: Backgrounds, style: Style, frames: int, rng: Generator
+    ) -> None:
+        self.voices, self.backgrounds, self.style, self.rng = voices, backgrounds, style, rng
+        self.frames, self.mix, self.turns = frames, np.zeros(frames * HOP, np.float32), []
+        self.echo = self._echo()
+
+    def _echo(self) -> float:
+        return decibels(self.rng, -18, 5) * (self.rng.random() < 0.55)
+
+    def seat(self, voice: int) -> Seat:
+        rng, apart = self.rng, self.style.apart
+        echo = self._echo() if apart else self.echo * decibels(rng, -3, 3)
+        tail = self.backgrounds.rooms.tail(rng)[: None if echo else 0] * echo
+        colour = smooth(rng.normal(0, 0.3 if apart else 0.05, 8))
+        return Seat(voice, [], decibels(rng, -6, 6), tail, colour)
+
+    def share_a_microphone(self, seats: list[Seat]) -> None:
+        """Take away most of what sets the seats' mean spectra apart.
+
+        Each speaker was recorded through a microphone of their own, which would give them away.
+        """
+
+        def spectrum(voice: int) -> Floats:
+            sittings = self.voices.sittings[voice // len(SPEEDS)]
+            clips = [self.voices.fluent(voice, frames, 8 * SECOND, 0.5) for frames in sittings]
+            return gaussian_filter1d(np.log(MEL(np.concatenate(clips)) + 1e-6).mean(axis=0), 1.5)
+
+        spectra = np.array([spectrum(seat.voice) for seat in seats])
+        for seat, own in zip(seats, spectra, strict=True):
+            change = (MICROPHONE_SHARE * (spectra.mean(axis=0) - own)).clip(-4, 4)
+            seat.colour += (change - np.log(np.average(np.exp(change), weights=np.exp(own)))) / 2
+
+    def say(self, seat: Seat, start: int, length: float, gain: float = 1.0) -> None:
+        """A turn, in which the voice may change from phrase to phrase."""
+        for share in self.rng.dirichlet(np.full(int(length / MEAN_PHRASE) + 1, 3)):
+            self._phrase(seat, start, share * length, gain)
+
+    def _phrase(self, seat: Seat, start: int, length: float, gain: float) -> None:
+        rng, start = self.rng, max(start, seat.busy_until)
+        if start >= self.frames:
+            return
+        # Nothing is said twice until all has been said, since people do not repeat themselves.
+        seat.unsaid = [left for left in seat.unsaid if len(left) >= SHORTEST_PHRASE]
+        if not seat.unsaid:
+            sittings = self.voices.sittings[seat.voice // len(SPEEDS)]
+            order = rng.permutation(len(sittings))
+            seat.unsaid = [self.voices.from_anywhere(sittings[i], rng) for i in order]
+        if rng.random() < self.style.new_sitting:
+            seat.unsaid.insert(0, seat.unsaid.pop(rng.integers(len(seat.unsaid))))
+        length = max(int(min(length, self.frames - start)), SHORTEST_PHRASE)
+        # A raised voice is higher, brighter and louder.
+        effort = self.style.expression * np.clip(rng.normal(), -1.5, 2.5)
+        said = self.voices.say(seat.voice, seat.unsaid[0], length, np.exp(effort))
+        (samples, speech, seat.unsaid[0]), gain = said, gain * np.exp(2 * effort)
+        tail, colour = (
+            seat.tail,
+            seat.colour + smooth(self.style.sway * rng.normal(size=8) + effort * BRIGHTER),
         )
-        steps = rng.integers(0, rng.integers(1, 15), int(note[-1]) + 1)[note.astype(int)]
-        pitch = np.exp(rng.uniform(3.7, 6.8)) * 2 ** (steps / 12)
-        phase = (2 * np.pi * np.cumsum(pitch) / augment.RATE % (2 * np.pi)).astype(np.float32)
-        harmonics = range(
-            1, min(rng.integers(2, 30), int(7900 / pitch.max()) + 1), rng.integers(1, 3)
-        )
-        slope = rng.uniform(0.3, 2)
-        wave = sum(np.sin(harmonic * phase) / harmonic**slope for harmonic in harmonics)
-        decay = np.exp(-elapsed / elapsed.max() * rng.choice([0, rng.uniform(0, 5)]))
-        sound += (
-            wave * decay * (elapsed < elapsed.max() * rng.uniform(0.5, 2)) * decibels(rng, -15, 0)
-        )
-    return sound
+        if rng.random() < self.style.move:
+            tail = self.backgrounds.rooms.tail(rng) * (np.linalg.norm(tail) * 1.5 + 0.2)
+            colour, gain = colour + smooth(rng.normal(0, 0.15, 8)), gain * decibels(rng, -8, 0)
+        if len(tail) or self.style.apart or self.style.sway:
+            samples = reverberated(samples, tail, colour) / np.sqrt(1 + tail @ tail)
+        stretch = self.mix[start * HOP :][: len(samples)]
+        stretch += samples[: len(stretch)] * (gain * seat.gain * decibels(rng, -3, 3))
+        self.turns.append(Turn(seat.voice, start, speech[: self.frames - start]))
+        seat.busy_until = start + len(speech)
 
+    def talk(self, seats: list[Seat], shares: Floats, until: int) -> None:
+        """Add turns up to a frame. Those with larger `shares` speak more often and for longer."""
+        rng, style, speaker = self.rng, self.style, None
+        time = max((turn.start + len(turn.speech) for turn in self.turns), default=0)
+        time += int(rng.exponential(SECOND) * (rng.random() < 0.4))
 
-class Simulator:
-    """DATA holds noise/, music/ and rooms/. One speaker in 14 is held out of training."""
+        def another() -> int:
+            chances = shares**0.6 * np.where(np.arange(len(seats)) == speaker, 1e-6, 1)
+            return rng.choice(len(seats), p=chances / chances.sum())
 
-    def __init__(self, packed: Path, data: Path, rng: Generator, *, held_out: bool = False) -> None:
-        self.rng = rng
-        self.audio = np.asarray(np.load(packed / "audio.npy", mmap_mode="r"))
-        clips = np.load(packed / "clips.npz")
-        self.speech = clips["speech"]
-        names, first, count = np.unique(clips["owners"], return_index=True, return_counts=True)
-        extents = clips["starts"][np.stack([first, first + count], axis=1)]
-        seconds = np.diff(extents)[:, 0] / SECOND
-        held = np.array([zlib.crc32(name.encode()) % 14 == 0 for name in names])
-        used = (held == held_out) & (seconds > 3)
-        self.names, self.extents, self.seconds = names[used], extents[used], seconds[used]
-        weights = np.minimum(self.seconds, 150) ** 0.7
-        self.shares = np.cumsum(weights / weights.sum())
+        while time < until - 10:
+            speaker = another()
+            pace = style.pace * (shares[speaker] * len(seats)) ** 0.4
+            length = rng.lognormal(np.log(pace), 0.8) * SECOND
+            self.say(seats[speaker], time, length)
+            end = max(seat.busy_until for seat in seats)
+            while len(seats) > 1 and rng.random() < style.backchannel:
+                words = rng.lognormal(np.log(0.7), 0.6) * SECOND
+                self.say(seats[another()], rng.integers(time, end + 1), words, decibels(rng, -8, 2))
+            end = max(seat.busy_until for seat in seats)
+            gap = rng.choice([0.15, style.pause], p=[0.6, 0.4])
+            gap = -0.9 if rng.random() < style.interruption else gap
+            time = max(time + 1, int(end + gap * rng.exponential(SECOND)))
 
-        self.rooms = Rooms(data / "rooms", rng)
-        pauses = np.load(packed / "pauses.npy")[: 3600 * SECOND].ravel().astype(np.float32)
-        self.backgrounds = [
-            Sounds([read(path) for path in audio_files(data / "noise")], rng),
-            Sounds([read(path) for path in audio_files(data / "music")], rng),
-            Sounds([self.babble() for _ in range(40)], rng),
-            Sounds([pauses], rng),
-            Sounds([synthesizer(rng) for _ in range(500)], rng),
-        ]
-        self.hiss = Sounds([augment.hiss_or_hum(rng) for _ in range(150)], rng)
-
-    def random_voice(self) -> int:
-        speaker = np.searchsorted(self.shares[:-1], self.rng.random())
-        return int(speaker * len(SPEEDS) + self.rng.choice(len(SPEEDS), p=SPEED_SHARES))
-
-    def babble(self) -> Floats:
-        voices = [self.say(self.random_voice(), 8 * SECOND)[0] for _ in range(12)]
-        return self.rooms(sum(np.resize(v, 8 * augment.RATE) for v in voices), self.rng)
-
-    def quietest(self, frame: int, first: int, last: int) -> int:
-        """A frame near `frame` at which a cut is least heard."""
-        low = np.clip(frame - 7, first, last - 1)
-        stretch = self.audio[low : min(frame + 7, last), ::4]
-        return int(low + np.argmin(np.abs(stretch).sum(axis=1)))
-
-    def say(self, voice: int, frames: int) -> tuple[Floats, Bools]:
-        """About `frames` of one voice, and where in them it speaks."""
-        first, last = self.extents[voice // len(SPEEDS)]
-        start = self.quietest(self.rng.integers(first, max(last - frames, first + 1)), first, last)
-        stop = self.quietest(min(start + frames, last), start + 4, last) + 1
-        samples = self.audio[start:stop].ravel() * np.float32(1 / 1500)
-        speech, speed = self.speech[start:stop], SPEEDS[voice % len(SPEEDS)]
-        if speed != 1:
-            samples = augment.at_speed(samples, speed)
-            speech = speech[(np.arange(len(samples) // HOP) * speed).astype(int)]
-        samples, fade = samples[: len(speech) * HOP], np.linspace(0, 1, HOP, dtype=np.float32)
-        samples[:HOP] *= fade
-        samples[-HOP:] *= fade[::-1]
-        return samples, speech
-
-    def talk(self, voices: list[int], frames: int, pace: float) -> tuple[Floats, list[Turn]]:
-        """Dry turns of about `pace` seconds, with pauses and overlaps between them."""
-        rng, turns = self.rng, []
-        mix = np.zeros(frames * HOP, np.float32)
-        gains = {voice: decibels(rng, -7, 7) for voice in voices}
-        busy_until = dict.fromkeys(voices, 0)
-        time = int(rng.exponential(SECOND) * (rng.random() < 0.3))
-        voice = None
-        while voices and time < frames - 10:
-            voice = rng.choice([other for other in voices if other != voice] or voices)
-            start = min(max(time, busy_until[voice]), frames - 1)
-            length = int(np.clip(rng.lognormal(np.log(pace), 0.75) * SECOND, 18, frames))
-            samples, speech = self.say(voice, min(length, max(frames - start, 18)))
-            speech = speech[: frames - start]
-            gain = gains[voice] * decibels(rng, -3, 3)
-            busy_until[voice] = start + len(speech)
-            mix[start * HOP : busy_until[voice] * HOP] += gain * samples[: len(speech) * HOP]
-            turns.append(Turn(int(voice), start, speech))
-            gap = rng.choice([-0.9, 0.12, 0.9], p=[0.3, 0.5, 0.2]) * rng.exponential(SECOND)
-            time = max(start, int(max(busy_until.values()) + gap))
-        return mix, turns
-
-    def record(self, mix: Floats) -> Floats:
-        """Put dry speech in a room with noise, and sometimes down a telephone line."""
-        rng, silent = self.rng, not mix.any()
-        if rng.random() < 0.55:
-            mix = self.rooms(mix, rng)
-        level = 1.0 if silent else max(augment.rms(mix), 0.5)
-        if rng.random() < (0.65 if silent else 0.85):
-            mix = mix + self.hiss(len(mix), rng) * (level * decibels(rng, -55, -4))
-        if rng.random() < (0.85 if silent else 0.5):
-            shares = [0.22, 0.42, 0.02, 0.09, 0.25] if silent else [0.36, 0.25, 0.12, 0.18, 0.09]
-            kind = rng.choice(len(shares), p=shares)
-            gain = level * decibels(rng, -30, (-3, -4, -10, -12, -6)[kind]) * (10 if silent else 1)
-            mix = mix + self.backgrounds[kind](len(mix), rng) * gain
-        if rng.random() < 0.05:
-            mix = np.clip(mix, -2.5 * level, 2.5 * level)
-        return augment.telephone(mix, rng) if rng.random() < 0.2 else mix
+    def recording(self, passing_sounds: int) -> Floats:
+        """The talk with its background, as it arrives."""
+        background = self.backgrounds.under_speech if self.turns else self.backgrounds.alone
+        mix = self.mix + background(len(self.mix), self.rng)
+        for _ in range(passing_sounds):
+            mix += self.backgrounds.passing(len(mix), self.rng)
+        return transmitted(mix, self.rng)

@@ -19,7 +19,7 @@ def cluster_count(frames: int, fewest: int) -> int:
 
 def overcluster(speech: SpeechFrames, edges: Ints, fewest: int) -> Ints:
     """Ward's clustering of the pieces between `edges`, as a label for each frame."""
-    pieces, sizes = unit(np.add.reduceat(speech.embeddings, edges[:-1])), np.diff(edges)
+    pieces, sizes = unit(np.add.reduceat(speech.vectors, edges[:-1])), np.diff(edges)
     if min(len(pieces), fewest) > MOST_ASKED:
         raise SettingError(f"at most {MOST_ASKED} speakers can be asked for, not {fewest}")
     if len(pieces) <= fewest:

@@ -9,34 +9,55 @@ import numpy as np
 from scipy.special import expit
 
 from pyannote_bicseg.arrays import Bools, Floats, Ints, make_read_only
-from pyannote_bicseg.features.frames import FrameGrid
+from pyannote_bicseg.features.frames import FrameGrid, runs
+from pyannote_bicseg.features.mfcc import cepstra
 from pyannote_bicseg.models.gaussian import Gaussians
-from pyannote_bicseg.models.vectors import unit
-from pyannote_bicseg.speakers.learned.model import FrameOutputs
+from pyannote_bicseg.speakers.learned.model import BACKGROUND_FRAMES, FrameOutputs
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
+from pyannote_bicseg.speakers.turns import NOBODY
+
+CEPSTRA = 20  # MFCCs of each mel frame, for the Gaussians
 
 # Limits on time and memory, in frames.
 MOST_FRAMES = 45_000  # an hour: the most speech that the speakers are found in
 STRETCH = 150  # 12 s: a longer recording is sampled in stretches this long
 BLOCK = 7_500  # 10 minutes: what is labelled at once
+CEPSTRA_AT_ONCE = 512
 
 
-def evenly(positions: Ints, share: float) -> Bools:
-    """Pick a share of the positions, spread by the golden ratio.
+def scattered(positions: Ints) -> Floats:
+    """A number from 0 to 1 for each position, by the golden ratio, so that any range is spread out.
 
     A fixed step could fall in with the turns, and pick only one side of a dialogue.
     """
-    return np.asarray(positions * (np.sqrt(5) - 1) / 2 % 1 < share)
+    return np.asarray(positions * (np.sqrt(5) - 1) / 2 % 1)
+
+
+def evenly(positions: Ints, share: float) -> Bools:
+    """Pick a share of the positions."""
+    return scattered(positions) < share
+
+
+def piece_starts(labels: Ints, length: int) -> Ints:
+    """Cut each run of one label into equal pieces, of about `length` frames where it has them."""
+    starts, stops = runs(labels)
+    lengths = stops - starts
+    within = np.arange(len(labels)) - np.repeat(starts, lengths)
+    rate = np.repeat(np.maximum(np.rint(lengths / length), 1) / lengths, lengths)
+    return np.flatnonzero(np.floor(within * rate) > np.floor((within - 1) * rate))
 
 
 @dataclass(frozen=True)
 class SpeechFrames:
     """Chosen frames of a recording, with the pauses between them cut out."""
 
-    embeddings: Floats  # each as long as the probability that its frame is speech
-    cepstra: Floats  # (frame, SUBFRAMES, 1 + coefficient), led by the 1 that a whitening expects
+    frames: Ints  # which they are
+    vectors: Floats  # each as long as the probability that its frame is speech
+    cepstra: Floats  # (frame, SUBFRAMES, 1 + CEPSTRA), led by the 1 that a whitening expects
     after_pause: Bools
+    overlap_probability: Floats
     break_probability: Floats  # that speech dips, or overlaps, in the frame
+    background: Floats  # (frame, BACKGROUND_BANDS) the log-mel floor of the seconds around it
 
     def __post_init__(self) -> None:
         make_read_only(self)
@@ -44,25 +65,31 @@ class SpeechFrames:
     @classmethod
     def of(cls, outputs: FrameOutputs, frames: Ints) -> Self:
         spoken = expit(np.ascontiguousarray(outputs.speech[frames].T))
-        embeddings = unit(outputs.embeddings[frames].astype(np.float32))
-        cepstra = np.ones((len(frames), SUBFRAMES, 1 + outputs.cepstra.shape[-1]), np.float32)
-        cepstra[..., 1:] = outputs.cepstra[frames]
+        overlap = expit(outputs.overlap[frames])
+        led = np.ones((len(frames), SUBFRAMES, 1 + CEPSTRA), np.float32)
+        for start in range(0, len(frames), CEPSTRA_AT_ONCE):
+            block = slice(start, start + CEPSTRA_AT_ONCE)
+            log_mel = outputs.log_mel(frames[block])
+            led[block, :, 1:] = cepstra(log_mel, CEPSTRA).reshape(-1, SUBFRAMES, CEPSTRA)
         return cls(
-            embeddings=embeddings * spoken.mean(axis=0)[:, None],
-            cepstra=cepstra,
+            frames=frames,
+            vectors=outputs.vectors(frames) * spoken.mean(axis=0)[:, None],
+            cepstra=led,
             after_pause=np.diff(frames, prepend=frames[:1]) > 1,
-            break_probability=np.maximum(1 - spoken.min(axis=0), expit(outputs.overlap[frames])),
+            overlap_probability=overlap,
+            break_probability=np.maximum(1 - spoken.min(axis=0), overlap),
+            background=outputs.backgrounds[frames // BACKGROUND_FRAMES],
         )
 
     def __len__(self) -> int:
-        return len(self.embeddings)
+        return len(self.vectors)
 
     def __getitem__(self, frames: slice) -> "SpeechFrames":
         return SpeechFrames(*(array[frames] for array in vars(self).values()))
 
     def sums(self, labels: Ints) -> Floats:
-        """The sum of each label's embeddings. Labels count from 0."""
-        return np.array([self.embeddings[labels == k].sum(axis=0) for k in range(labels.max() + 1)])
+        """The sum of each label's vectors. Labels count from 0."""
+        return np.array([self.vectors[labels == k].sum(axis=0) for k in range(labels.max() + 1)])
 
     def gaussians(self, labels: Ints) -> Gaussians:
         """The Gaussian of each label's cepstra."""
@@ -105,6 +132,10 @@ class SpeakerFeatures:
     @cached_property
     def sample(self) -> SpeechFrames:
         return self.at(self.sampled)
+
+    def in_mel_frames(self, labels: Ints) -> Ints:
+        """From a label for each frame to one for each mel frame, or `NOBODY` where none speaks."""
+        return np.where(self.speech, labels[:, None], NOBODY).ravel()
 
     def at(self, frames: Ints) -> SpeechFrames:
         return SpeechFrames.of(self.outputs, frames)

@@ -1,106 +1,139 @@
 """The speaker model as one value: its weights, its front end and its calibration."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, partial
 from importlib.resources import files
 
 import numpy as np
 
-from pyannote_bicseg.arrays import Floats, make_read_only
-from pyannote_bicseg.features.frames import chunks
-from pyannote_bicseg.features.mel import MelSpectrogram
-from pyannote_bicseg.features.mfcc import cepstra
-from pyannote_bicseg.models.network import Weights, convolve, load_weights, rectify
+from pyannote_bicseg.arrays import Floats, Ints, make_read_only
+from pyannote_bicseg.models.network import Layer, Weights, convolve, load_weights, rectify
+from pyannote_bicseg.models.vectors import unit
 from pyannote_bicseg.speakers.learned.calibration import Calibration
+from pyannote_bicseg.speakers.learned.frontend import FrontEnd
 from pyannote_bicseg.speakers.learned.network import (
     BANDS,
-    CONTEXT,
-    DIMENSIONS,
-    LAYERS,
+    EMBEDDER_LAYERS,
+    FRAME_LAYERS,
     SUBFRAMES,
-    forward,
+    VECTOR_SIZE,
+    embedder_frames,
+    frame_network,
+    pooled,
 )
 
-MEL = MelSpectrogram(sample_rate=16_000, window=512, hop=320, bands=BANDS, highest=7600)
-
-
-@dataclass(frozen=True)
-class FrontEnd:
-    """From samples to the network's input. The defaults are those that it was trained with."""
-
-    mel: MelSpectrogram = MEL
-    chunk: int = 750  # frames (a minute) that run at once, and whose mean power sets the level
-    power_floor: float = 1e-6  # 60 dB under that mean
-    cepstra: int = 20  # MFCCs of each mel frame, for the Gaussians
-
-    def compress(self, relative_power: Floats) -> Floats:
-        """Log-mel values of about unit range, from mel power over its local mean."""
-        return np.asarray(np.log(relative_power + self.power_floor) * 0.25 + 1.5)
-
-    def stream(self, blocks: Iterable[Floats]) -> Iterator[tuple[Floats, slice]]:
-        """Yield each chunk's log-mel with its context, and the chunk's own frames in it."""
-        size, margin = self.chunk * SUBFRAMES, CONTEXT * SUBFRAMES
-        for power, start, stop in chunks(self.mel.stream(blocks), size, margin):
-            power = np.pad(power, ((0, -len(power) % SUBFRAMES), (0, 0)), mode="edge")
-            own = slice(start // SUBFRAMES, -(-stop // SUBFRAMES))
-            yield self.compress(power / (power.mean() + 1e-30)), own
+# A frame is stored in 364 bytes, so ten hours take 164 MB. The steps are far finer than the noise.
+LOG_MEL_STEP, LOG_MEL_LOWEST = 0.025, -1.96  # 0.43 dB; 256 steps span all that the front end gives
+VECTOR_STEP = 1 / 250  # of a unit vector, whose entries are about 0.1
+ROW = np.dtype(
+    [
+        ("log_mel", np.uint8, (SUBFRAMES, BANDS)),
+        ("vectors", np.int8, VECTOR_SIZE),
+        ("speech", np.float16, SUBFRAMES),
+        ("overlap", np.float16),
+        ("third", np.float16),
+    ]
+)
+BACKGROUND_FRAMES = 50  # 4 s, in which speech leaves each band free at some moment
+QUIET_BACKGROUND = -1.3  # 49 dB under the level; any quieter one masks nothing
+CLIPS_AT_ONCE = 12  # a minute of them, so that the embedder's memory stays small
 
 
 @dataclass(frozen=True)
 class FrameOutputs:
-    """What the model gives for a recording, a row for each frame."""
+    """The frame network's `Heads` for a recording, and its input, a row for each frame."""
 
-    embeddings: Floats  # (frame, DIMENSIONS); their sum over a stretch points at its speaker
-    cepstra: Floats  # (frame, SUBFRAMES, coefficient)
-    speech: Floats  # (frame, SUBFRAMES) log-odds that somebody speaks
-    overlap: Floats  # (frame,) log-odds that two people do
+    log_mel_steps: Ints
+    vector_steps: Ints
+    speech: Floats
+    overlap: Floats
+    third: Floats
 
     def __post_init__(self) -> None:
         make_read_only(self)
 
+    def log_mel(self, frames: Ints) -> Floats:
+        """Shaped (mel frame, band), and off by a constant, which no user of them sees."""
+        return self.log_mel_steps[frames].reshape(-1, BANDS) * np.float32(LOG_MEL_STEP)
+
+    @cached_property
+    def backgrounds(self) -> Floats:
+        """For each `BACKGROUND_FRAMES`, the least log-mel in eight wide bands."""
+        starts = range(0, len(self.log_mel_steps), BACKGROUND_FRAMES)
+        least = np.array([self.log_mel_steps[i : i + BACKGROUND_FRAMES].min(0) for i in starts])
+        steps = least.reshape(len(least), SUBFRAMES, 8, -1).mean(axis=(1, 3), dtype=np.float32)
+        return np.asarray(np.maximum(steps * LOG_MEL_STEP + LOG_MEL_LOWEST, QUIET_BACKGROUND))
+
+    def vectors(self, frames: Ints) -> Floats:
+        """Unit vectors, whose sum over a stretch points at its speaker."""
+        return self.vector_steps[frames] * np.float32(VECTOR_STEP)
+
 
 @dataclass(frozen=True, eq=False)
 class SpeakerModel:
-    """All that must change together when the network is trained anew."""
+    """All that must change together when a network is trained anew."""
 
-    weights: Weights
+    frame_weights: Weights
+    embedder_weights: Weights
     front_end: FrontEnd
     calibration: Calibration
 
     def run(self, blocks: Iterable[Floats]) -> FrameOutputs:
-        """Run over a stream of sample blocks at the front end's rate."""
-        count = self.front_end.cepstra
-        # Half precision, in one buffer that grows in place: ten hours take 165 MB, never copied.
-        row = np.dtype(
-            [
-                ("embeddings", np.float16, DIMENSIONS),
-                ("cepstra", np.float16, (SUBFRAMES, count)),
-                ("speech", np.float16, SUBFRAMES),
-                ("overlap", np.float16),
-            ]
-        )
-        buffer = bytearray()
+        """Run the frame network over a stream of sample blocks at the front end's rate."""
+        buffer = bytearray()  # which grows in place, so that it is never copied
         for log_mel, own in self.front_end.stream(blocks):
-            rows = np.empty(len(log_mel) // SUBFRAMES, row)
-            for name, head in forward(log_mel, self._layer)._asdict().items():
-                rows[name] = head
-            rows["cepstra"] = cepstra(log_mel, count).reshape(-1, SUBFRAMES, count)
+            heads = frame_network(log_mel, partial(_layer, FRAME_LAYERS, self.frame_weights))
+            rows = np.empty(len(heads.vectors), ROW)
+            steps = (log_mel - np.float32(LOG_MEL_LOWEST)) * np.float32(1 / LOG_MEL_STEP)
+            rows["log_mel"] = steps.astype(np.uint8).reshape(-1, SUBFRAMES, BANDS)
+            rows["vectors"] = np.rint(unit(heads.vectors) * (1 / VECTOR_STEP)).clip(-127, 127)
+            rows["speech"], rows["overlap"], rows["third"] = (
+                heads.speech,
+                heads.overlap,
+                heads.third,
+            )
             buffer += rows[own].tobytes()
-        rows = np.frombuffer(buffer, row)
-        return FrameOutputs(
-            embeddings=rows["embeddings"],
-            cepstra=rows["cepstra"],
-            speech=rows["speech"].astype(np.float32),
-            overlap=rows["overlap"].astype(np.float32),
-        )
+        rows = np.frombuffer(buffer, ROW)
+        log_odds = (rows[name].astype(np.float32) for name in ("speech", "overlap", "third"))
+        return FrameOutputs(rows["log_mel"], rows["vectors"], *log_odds)
 
-    def _layer(self, name: str, frames: Floats) -> Floats:
-        shape, weight, bias = LAYERS[name], self.weights[name], self.weights[f"{name}.bias"]
-        output = convolve(frames, weight, bias, dilation=shape.dilation)
-        return rectify(output) if shape.rectified else output
+    def embed(self, outputs: FrameOutputs, clips: Sequence[Ints]) -> Floats:
+        """The embedder's unit vector for each clip, which is some frames heard end to end."""
+        batches = (clips[i : i + CLIPS_AT_ONCE] for i in range(0, len(clips), CLIPS_AT_ONCE))
+        return np.concatenate([self._embed([*map(outputs.log_mel, batch)]) for batch in batches])
+
+    def _embed(self, clips: list[Floats]) -> Floats:
+        # The clips run as one sequence, which is quicker. After each is a frame that is kept at
+        # zero in every layer, so that none hears its neighbour.
+        sizes = np.array([len(clip) // SUBFRAMES for clip in clips])
+        owners = np.repeat(np.arange(len(clips)), sizes + 1)
+        gaps, gap = np.cumsum(sizes + 1) - 1, np.zeros((SUBFRAMES, BANDS), np.float32)
+        averages = ((owners == np.arange(len(clips))[:, None]) / sizes[:, None]).astype(np.float32)
+
+        def layer(name: str, frames: Floats) -> Floats:
+            output = _layer(EMBEDDER_LAYERS, self.embedder_weights, name, frames)
+            if EMBEDDER_LAYERS[name].rectified:
+                output.reshape(len(owners), -1)[gaps] = 0
+            return output
+
+        centred = np.concatenate([part for clip in clips for part in (clip - clip.mean(0), gap)])
+        return unit(pooled(embedder_frames(centred, layer), layer, averages.dot))
+
+
+def _layer(layers: Mapping[str, Layer], weights: Weights, name: str, frames: Floats) -> Floats:
+    output = convolve(
+        frames, weights[name], weights[f"{name}.bias"], dilation=layers[name].dilation
+    )
+    return rectify(output) if layers[name].rectified else output
 
 
 @cache
 def shipped_model() -> SpeakerModel:
-    return SpeakerModel(load_weights(files(__package__) / "weights.npz"), FrontEnd(), Calibration())
+    folder = files(__package__)
+    return SpeakerModel(
+        frame_weights=load_weights(folder / "frames.npz"),
+        embedder_weights=load_weights(folder / "embedder.npz"),
+        front_end=FrontEnd(),
+        calibration=Calibration.load(folder / "calibration.json"),
+    )

@@ -1,51 +1,88 @@
-"""The speaker network's layers and wiring, which training shares."""
+"""The layers and wiring of the two speaker networks, which training shares.
 
-from collections.abc import Callable
+Both run (..., mel frame, band) log-mels through `layer(name, frames)`, on NumPy arrays or on
+PyTorch tensors. The light frame network hears everything, and the wide embedder a few clips.
+"""
+
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from pyannote_bicseg.models.network import Layer
 
 BANDS = 64  # of each mel frame
-SUBFRAMES = 4  # mel frames to a frame of the network, which twice joins two into one
-DIMENSIONS = 96  # of an embedding
-CONTEXT = 18  # frames either side that cover all that the layers can see
+SUBFRAMES = 4  # mel frames to a frame of the networks, which twice join two into one
+VECTOR_SIZE, EMBEDDING_SIZE = 96, 128
+CONTEXT = 18  # frames either side that cover all that the frame network can see
 
-LAYERS = {
+FRAME_LAYERS = {
     "stem": Layer(2 * BANDS, 192, 3),
     "fine": Layer(192, 192, 3),
     "merge": Layer(2 * 192, 224),
     "coarse1": Layer(224, 224, 3),
     "coarse2": Layer(224, 224, 3),
     "wide": Layer(224, 768),
-    "voice": Layer(768, DIMENSIONS, rectified=False),
+    "voice": Layer(768, VECTOR_SIZE, rectified=False),
     "narrow": Layer(224, 64),
     **{f"context{dilation}": Layer(64, 64, 3, dilation) for dilation in (1, 2, 4, 7)},
-    "activity": Layer(64, SUBFRAMES + 1, rectified=False),
+    "activity": Layer(64, SUBFRAMES + 2, rectified=False),
 }
+EMBEDDER_LAYERS = {
+    "stem": Layer(2 * BANDS, 192, 3),
+    "fine": Layer(192, 192, 3),
+    "fine2": Layer(192, 192, 3),
+    "merge": Layer(2 * 192, 320),
+    **{f"coarse{number}": Layer(320, 320, 3) for number in (1, 2, 3)},
+    "wide": Layer(320, 1024),
+    "means": Layer(1024, EMBEDDING_SIZE, rectified=False),
+    "deviations": Layer(1024, EMBEDDING_SIZE, rectified=False),
+}
+
+RunLayer = Callable[[str, Any], Any]
 
 
 class Heads(NamedTuple):
-    """What the network gives for each frame, as NumPy arrays or as PyTorch tensors."""
+    """What the frame network gives for each frame."""
 
-    embeddings: Any  # (..., frame, DIMENSIONS)
-    speech: Any  # (..., frame, SUBFRAMES) log-odds
-    overlap: Any  # (..., frame) log-odds
+    vectors: Any  # (..., frame, VECTOR_SIZE); their sum over a stretch points at its speaker
+    speech: Any  # (..., frame, SUBFRAMES) log-odds that somebody speaks
+    overlap: Any  # (..., frame) log-odds that a second person does
+    third: Any  # (..., frame) log-odds of a third, given a second
 
 
-def forward(log_mel: Any, layer: Callable[[str, Any], Any]) -> Heads:
-    """Run (..., mel frame, band) input through `layer(name, frames)` for each of `LAYERS`."""
+def frame_network(log_mel: Any, layer: RunLayer) -> Heads:
+    trunk = _trunk(log_mel, layer, FRAME_LAYERS)
+    activity = layer("activity", _residual(layer("narrow", trunk), "context", layer, FRAME_LAYERS))
+    return Heads(
+        vectors=layer("voice", layer("wide", trunk)),
+        speech=activity[..., :SUBFRAMES],
+        overlap=activity[..., SUBFRAMES],
+        third=activity[..., SUBFRAMES + 1],
+    )
 
-    def paired(frames: Any) -> Any:
-        return frames.reshape(*frames.shape[:-2], -1, 2 * frames.shape[-1])
 
-    def residual(frames: Any, prefix: str) -> Any:
-        for name in LAYERS:
-            if name.startswith(prefix):
-                frames = frames + layer(name, frames)
-        return frames
+def embedder_frames(centred: Any, layer: RunLayer) -> Any:
+    """The embedder's features, for clips of log-mels less their mean."""
+    return layer("wide", _trunk(centred, layer, EMBEDDER_LAYERS))
 
-    fine = residual(layer("stem", paired(log_mel)), "fine")
-    trunk = residual(layer("merge", paired(fine)), "coarse")
-    activity = layer("activity", residual(layer("narrow", trunk), "context"))
-    embeddings = layer("voice", layer("wide", trunk))
-    return Heads(embeddings, speech=activity[..., :SUBFRAMES], overlap=activity[..., SUBFRAMES])
+
+def pooled(wide: Any, layer: RunLayer, mean: Callable[[Any], Any]) -> Any:
+    """An embedding for each clip of those features. `mean` averages each clip's frames."""
+    means = mean(wide)
+    deviations = (abs(mean(wide * wide) - means * means) + 1e-4) ** 0.5
+    return layer("means", means) + layer("deviations", deviations)
+
+
+def _trunk(log_mel: Any, layer: RunLayer, layers: Mapping[str, Layer]) -> Any:
+    fine = _residual(layer("stem", _paired(log_mel)), "fine", layer, layers)
+    return _residual(layer("merge", _paired(fine)), "coarse", layer, layers)
+
+
+def _paired(frames: Any) -> Any:
+    return frames.reshape(*frames.shape[:-2], -1, 2 * frames.shape[-1])
+
+
+def _residual(frames: Any, prefix: str, layer: RunLayer, layers: Mapping[str, Layer]) -> Any:
+    for name in layers:
+        if name.startswith(prefix):
+            frames = frames + layer(name, frames)
+    return frames

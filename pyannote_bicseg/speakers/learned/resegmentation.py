@@ -22,7 +22,7 @@ DECODED_AT_ONCE, DECODING_MARGIN = 3792, 24  # with both margins, 40 whole lanes
 
 @dataclass(frozen=True)
 class ClusterModels:
-    """For each cluster, a centroid of the embeddings and a Gaussian of the cepstra.
+    """For each cluster, a centroid of the voice vectors and a Gaussian of the cepstra.
 
     The centroid holds from the first second. The Gaussian learns what sets this voice and its
     microphone apart in this recording, and sees each frame alone, so it places edges sharply.
@@ -53,7 +53,7 @@ class ClusterModels:
         """The weighted log-likelihoods, shaped (frame, cluster)."""
         weight, freedom = self.calibration.cepstral_weight, self.calibration.degrees_of_freedom
         dimensions = self.whitenings.shape[1]
-        scores = speech.embeddings @ (self.calibration.embedding_weight * self.centroids.T)
+        scores = speech.vectors @ (self.calibration.vector_weight * self.centroids.T)
         # Student's t: −½ log|Σ| − ½ (d + ν) log(ν + Mahalanobis²), less a constant.
         scores -= weight * self.half_log_determinants
         for start in range(0, len(speech), SCORED_AT_ONCE):
@@ -99,13 +99,17 @@ def resegment(
     calibration: HmmCalibration,
     fewest: int,
     decoder: Decoder = decode,
-) -> Ints:
-    """Fit a model to each cluster and label the frames again, unless too few clusters survive."""
-    if not labels.any():
-        return labels
-    decoded = decoder(speech, ClusterModels.fit(speech, labels, calibration))
-    _, renumbered = np.unique(decoded, return_inverse=True)
-    return renumbered if renumbered.max() + 1 >= fewest else labels
+) -> tuple[Ints, Ints]:
+    """Fit a model to each cluster and label the frames again, unless too few clusters survive.
+
+    Returns the new labels, and for each the number that it had.
+    """
+    if labels.any():
+        decoded = decoder(speech, ClusterModels.fit(speech, labels, calibration))
+        kept, renumbered = np.unique(decoded, return_inverse=True)
+        if len(kept) >= fewest:
+            return renumbered, kept
+    return labels, np.arange(labels.max() + 1)
 
 
 def label_recording(features: SpeakerFeatures, speakers: ClusterModels) -> Ints:

@@ -18,9 +18,9 @@ def change_scores(speech: SpeechFrames, window: int) -> Floats:
     """At the start of each frame, the log-likelihood gained by a voice for each side of it.
 
     A von Mises-Fisher model of unit concentration gives a stretch the length of its summed
-    embeddings. ΔBIC would take a constant from this, which moves no peak.
+    vectors. ΔBIC would take a constant from this, which moves no peak.
     """
-    sums = np.cumsum(np.pad(speech.embeddings, ((window + 1, window), (0, 0))), axis=0)
+    sums = np.cumsum(np.pad(speech.vectors, ((window + 1, window), (0, 0))), axis=0)
     one = lengths(sums[window:] - sums[:-window])
     both = lengths(sums[2 * window :] - sums[: -2 * window])
     return np.asarray(one[:-window] + one[window:] - both)[:-1]

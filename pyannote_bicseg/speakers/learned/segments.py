@@ -7,6 +7,7 @@ import numpy as np
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.speakers.count import SpeakerCount
 from pyannote_bicseg.speakers.learned.clustering import overcluster
+from pyannote_bicseg.speakers.learned.embeddings import PIECE, ClusterEmbeddings
 from pyannote_bicseg.speakers.learned.features import (
     MOST_FRAMES,
     SpeakerFeatures,
@@ -43,7 +44,7 @@ def cluster_segments(
     def frames(i: int | np.integer) -> Ints:
         spoken = features.spoken[firsts[i] : lasts[i]]
         own = spoken if len(spoken) else np.arange(starts[i], stops[i])
-        return own[:: len(own) // MOST_IN_SEGMENT + 1]
+        return own[evenly(np.arange(len(own)) // PIECE, MOST_IN_SEGMENT / len(own))]
 
     labels, founders = np.zeros(len(segments), np.int64), _founders(firsts, lasts)
     if not len(founders) and fewest == 1:
@@ -59,8 +60,11 @@ def cluster_segments(
     speech, edges = features.at(np.concatenate(pieces)), np.cumsum([0, *map(len, pieces)])
     decoder, threshold = partial(_decode_whole, edges), settings.merge_threshold
     clusters = overcluster(speech, edges, fewest)
-    clusters = resegment(speech, clusters, calibration.hmm, fewest, decoder)
-    merged = merge_into_speakers(speech, clusters, calibration, threshold, count, decoder)
+    clusters, _ = resegment(speech, clusters, calibration.hmm, fewest, decoder)
+    embeddings = ClusterEmbeddings.of(speech, clusters, partial(model.embed, features.outputs))
+    merged = merge_into_speakers(
+        speech, clusters, embeddings, calibration, threshold, count, decoder
+    )
 
     labels[founders] = merged[edges[:-1]]
     models = ClusterModels.fit(speech, merged, calibration.hmm)

@@ -1,4 +1,4 @@
-"""What users set and tune. The defaults were chosen by trial on the benchmark's conversations."""
+"""What users set and tune. The pauses were chosen by trial on the benchmark's conversations."""
 
 from dataclasses import dataclass
 
@@ -20,10 +20,10 @@ class SpeakerSettings(Settings):
 class DiarizationSettings(SpeakerSettings):
     """A turn runs on over a pause of `pause_in_turn` seconds.
 
-    Two speakers share a pause of `pause_between_turns`. A second speaker is added where the
-    network's log-odds of overlap pass `overlap_threshold`.
+    Two speakers share a pause of `pause_between_turns`. Further speakers are added where the
+    log-odds of overlap pass `overlap_threshold`.
     """
 
     pause_in_turn: float = setting(1.0, allowed=(0, 60), search=(0, 3))
     pause_between_turns: float = setting(0.8, allowed=(0, 60), search=(0, 2))
-    overlap_threshold: float = setting(1.0, allowed=(-50, 50), search=(-2, 4))
+    overlap_threshold: float = setting(0.0, allowed=(-50, 50), search=(-2, 4))

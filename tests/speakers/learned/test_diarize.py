@@ -15,7 +15,7 @@ def speakers(features, model, fewest=1):
 def test_the_calibration_comes_from_the_model_that_is_passed_in(features):
     model = shipped_model()
     merging = model.calibration.merging
-    eager = replace(merging, weights=merging.weights._replace(constant=100))
+    eager = replace(merging, constant=100)
     other = replace(model, calibration=replace(model.calibration, merging=eager))
     assert [speakers(features, each) for each in (model, other, model)] == [2, 1, 2]
 

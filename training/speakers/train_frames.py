@@ -1,0 +1,143 @@
+"""Train the frame network on short simulated conversations.
+
+python -m training.speakers.train_frames DATA PACKED/speech OUTPUT.npz STEPS [START.npz]
+
+START.npz holds an earlier frame network's weights to start from, at a third of the rate.
+"""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from pyannote_bicseg.arrays import Floats
+from pyannote_bicseg.speakers.learned.frontend import MEL, FrontEnd
+from pyannote_bicseg.speakers.learned.network import (
+    FRAME_LAYERS,
+    SUBFRAMES,
+    VECTOR_SIZE,
+    frame_network,
+)
+from training.network import Network, train
+from training.speakers.backgrounds import Backgrounds
+from training.speakers.microphones import recorded, replayed
+from training.speakers.simulate import Conversation, Style, Turn
+from training.speakers.voice_loss import VoiceLoss
+from training.speakers.voices import HOP, Voices
+
+FRAMES, BATCH = 320, 24
+WEIGHTS = {"voice": 1.0, "teacher": 6.0, "speech": 5.0, "two": 10.0, "three": 5.0}
+Scene = tuple[Floats, list[Turn]]
+
+
+def scene(voices: Voices, backgrounds: Backgrounds, rng: Generator) -> Scene:
+    lively = rng.random() < 0.5
+    style = Style(
+        pace=rng.uniform(1.3, 2.8),
+        pause=0.9,
+        interruption=0.4 if lively else 0.12,
+        backchannel=0.4 if lively else 0.08,
+        new_sitting=0.5,
+        move=0.1,
+        expression=0,
+        sway=0,
+        apart=rng.random() < 0.2,
+    )
+    conversation = Conversation(voices, backgrounds, style, FRAMES, rng)
+    if count := rng.choice(4, p=[0.08, 0.1, 0.32, 0.5]):
+        seats = [conversation.seat(voices.random(rng)) for _ in range(count)]
+        conversation.talk(seats, np.full(count, 1 / count), FRAMES)
+    return MEL(conversation.recording(rng.random() < 0.25)), conversation.turns
+
+
+def labels(batch: list[Scene], rng: Generator) -> tuple[Tensor, ...]:
+    """Speakers in each mel frame; then each stretch's scene, frame weights and voice."""
+    talking = np.zeros((len(batch), FRAMES), np.float32)
+    stretches = []
+    for row, (_, turns) in enumerate(batch):
+        for turn in turns:
+            talking[row, turn.start :][: len(turn.speech)] += turn.speech
+        for turn in turns:
+            spoken = np.flatnonzero(turn.speech) + turn.start
+            # A short piece of each turn too, so that single frames stay meaningful.
+            piece = spoken[rng.integers(max(len(spoken) - 20, 1)) :][: rng.integers(12, 40)]
+            for frames in (spoken, piece) if len(spoken) > 50 else (spoken,):
+                weights = np.zeros(FRAMES, np.float32)
+                weights[frames] = talking[row, frames] ** -1.5
+                if weights.sum() >= 8:
+                    stretches.append((row, weights.reshape(-1, SUBFRAMES).mean(axis=1), turn.voice))
+    columns = (torch.from_numpy(np.array(column)) for column in zip(*stretches, strict=True))
+    return torch.from_numpy(talking), *columns
+
+
+@torch.no_grad()
+def mean_vectors(network: Network, voices: Voices, length: int = 160) -> Tensor:
+    """What the network makes of a few clean seconds of each voice."""
+
+    def clip(voice: int) -> Floats:
+        frames = voices.sitting(voice, np.random.default_rng(voice))
+        power = MEL(np.resize(voices.fluent(voice, frames, length, 0.5), length * HOP))
+        return FrontEnd().log_mel(power, np.full(1000, power.mean()))
+
+    parts = np.array_split(np.arange(len(voices)), len(voices) // 32)
+    clips = (torch.from_numpy(np.stack([clip(voice) for voice in part])) for part in parts)
+    return torch.cat([frame_network(batch, network).vectors.mean(1) for batch in clips])
+
+
+def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None = None) -> None:
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    voices, targets = Voices(packed), torch.from_numpy(np.load(packed / "targets.npy"))
+    backgrounds, network = (
+        Backgrounds(data, voices, np.random.default_rng(0)),
+        Network(FRAME_LAYERS),
+    )
+    memory: list[Scene] = []
+
+    def batch(step: int, size: int = BATCH) -> tuple[Tensor, ...]:
+        rng = np.random.default_rng([steps, step])
+        scenes = replayed(memory, partial(scene, voices, backgrounds, rng), size, rng)
+        features = np.stack([recorded(power, rng) for power, _ in scenes])
+        return torch.from_numpy(features), *labels(scenes, rng)
+
+    centres = torch.randn(len(voices), VECTOR_SIZE)
+    if start and not output.with_suffix(".pt").exists():
+        for layer in network.values():
+            if layer.norm:
+                layer.norm.momentum = None  # so that one batch sets the statistics
+        frame_network(batch(0, 8 * BATCH)[0], network.starting_from(start))
+        centres = mean_vectors(network.eval(), voices)
+        for layer in network.train().values():
+            if layer.norm:
+                layer.norm.momentum = 0.1
+    beside = nn.ModuleList([VoiceLoss(centres, targets), nn.Linear(VECTOR_SIZE, targets.shape[1])])
+    voice_loss, to_teacher = beside
+
+    def losses(step: int) -> dict[str, Tensor]:
+        features, talking, rows, weights, chosen = batch(step)
+        heads = frame_network(features, network)
+        pooled = functional.normalize((weights[:, None] @ heads.vectors[rows])[:, 0])
+        fullness = (weights.sum(1) / 25).clamp(max=1)
+        likeness = functional.cosine_similarity(to_teacher(pooled), targets[chosen])
+        talking = talking.unflatten(1, (-1, SUBFRAMES))
+        two, three = ((talking > count).float().mean(2) for count in (1, 2))
+        error = functional.binary_cross_entropy_with_logits
+        named = {
+            "voice": voice_loss(pooled, chosen, fullness),
+            "teacher": (1 - likeness) @ fullness / fullness.sum(),
+            "speech": error(heads.speech, talking.clamp(max=1)),
+            "two": error(heads.overlap, two),
+            "three": error(heads.third, three / (two + 1e-9), two),  # given two
+        }
+        return {name: WEIGHTS[name] * loss for name, loss in named.items()}
+
+    train(network, beside, losses, output, steps=steps, rate=5e-4 if start else 1.5e-3)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:4]), int(sys.argv[4]), *map(Path, sys.argv[5:]))
