@@ -72,7 +72,7 @@ def _halves(speech: SpeechFrames, labels: Ints) -> list[Ints]:
         spread = (vectors[own] - vectors[own].mean(axis=0)) * np.sqrt(sizes[own, None])
         axis = np.linalg.eigh(spread @ spread.T)[1][:, -1] / np.sqrt(sizes[own])
         own = own[np.argsort(axis * np.copysign(1, axis[0]))]
-        frames = np.concatenate([starts[i] + np.arange(sizes[i]) for i in own])
+        frames = np.concatenate([starts[i] + np.arange(int(sizes[i])) for i in own])
         half = max(len(frames) // 2, 1)
         first.append(np.sort(frames[:half]))
         second.append(np.sort(frames[-half:]))
