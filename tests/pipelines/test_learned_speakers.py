@@ -108,3 +108,7 @@ def test_error_on_real_conversations(corpora):
     truth = {file["uri"]: file["annotation"] for file in files}
     found = {file["uri"]: SpeakerDiarization()(file) for file in files}
     assert score(truth, found, collar=0.5).total["diarization error rate"] <= 0.13
+
+
+def test_one_reader_is_one_speaker(inputs):
+    assert len(SpeakerDiarization()(inputs / "reported" / "one_reader.flac").labels()) == 1
