@@ -94,6 +94,8 @@ def run_corpus(
         for job, name in names.items()
     }
 
+    if pipeline.embedding is not None:
+        pipeline.embedding.loaded()  # one download, or one message, for all the workers
     keys = {"track": track, "channel": channel}
     work = partial(label, pipeline, keys, options, format, folder is not None)
     run = partial(spread, work, processes=jobs, scheduler=scheduler)

@@ -17,7 +17,7 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pyannote_bicseg.allocator import keep_freed_memory
 from pyannote_bicseg.errors import BicsegError
@@ -27,6 +27,9 @@ R = TypeVar("R")
 
 QUEUED_PER_WORKER = 4
 QUEUED_ON_A_CLUSTER = 1024
+
+# A worker is given its work once. A forked one needs no pickle of it, which a lambda has none of.
+_WORK: list[Callable[[Any], Any]] = []
 
 
 def spread(
@@ -56,15 +59,15 @@ def _in_processes(
     """A worker that dies takes its pool with it. Each job in flight is then tried alone."""
     while waiting:
         suspects = []
-        with _pool(processes) as executor:
-            for job, result in _feed(executor, work, waiting, QUEUED_PER_WORKER * processes):
+        with _pool(processes, work) as executor:
+            for job, result in _feed(executor, _work, waiting, QUEUED_PER_WORKER * processes):
                 if isinstance(result, BrokenExecutor):
                     suspects.append(job)
                 else:
                     yield job, result
         for job in suspects:
-            with _pool(1) as executor:
-                yield from _feed(executor, work, deque([job]), 1)
+            with _pool(1, work) as executor:
+                yield from _feed(executor, _work, deque([job]), 1)
 
 
 def _feed(
@@ -88,17 +91,21 @@ def _feed(
 
 
 @contextmanager
-def _pool(processes: int) -> Iterator[Executor]:
+def _pool(processes: int, work: Callable[[Any], Any]) -> Iterator[Executor]:
     # A forked worker need not spend a second on imports. Only on Linux is forking safe.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    executor = ProcessPoolExecutor(processes, context, initializer=_start_worker)
+    executor = ProcessPoolExecutor(processes, context, _start_worker, (work,))
     try:
         yield executor
     finally:
         executor.shutdown(cancel_futures=True)
 
 
-def _start_worker() -> None:
+def _work(job: Any) -> Any:
+    return _WORK[0](job)
+
+
+def _start_worker(work: Callable[[Any], Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # first, so that Ctrl-C never gives a traceback
     from threadpoolctl import threadpool_limits
 
@@ -109,6 +116,7 @@ def _start_worker() -> None:
 
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # if not loaded yet
     threadpool_limits(1)
+    _WORK[:] = [work]
     keep_freed_memory()
     threading.Thread(target=end_with_parent, daemon=True).start()
 

@@ -33,6 +33,11 @@ pipeline_options = together(
     click.option("--method", metavar="NAME", help="The method.  [default: the most accurate]"),
     click.option("--preset", metavar="NAME", help="Named settings of the method, such as paper."),
     click.option(
+        "--embedding",
+        metavar="MODEL",
+        help="Let a large speaker model judge who is who: campplus, or an ONNX file.",
+    ),
+    click.option(
         "--config", type=READABLE, help="A config.yaml or its folder, from config, tune or fit."
     ),
     click.option(
@@ -41,7 +46,7 @@ pipeline_options = together(
 )
 
 
-PIPELINE_OPTIONS = "method", "preset", "config", "settings"
+PIPELINE_OPTIONS = "method", "preset", "embedding", "config", "settings"
 
 
 def refuse(names: Collection[str], reason: str) -> None:
@@ -66,6 +71,7 @@ def build_pipeline(
     *,
     method: str | None = None,
     preset: str | None = None,
+    embedding: str | None = None,
     config: Path | None = None,
     settings: tuple[str, ...] = (),
 ) -> Any:
@@ -88,4 +94,6 @@ def build_pipeline(
     if not issubclass(kind, Pipeline):
         raise SettingError(f"{name} has no settings to change or save: it is not our Pipeline")
     pipeline = kind.from_pretrained(config) if config else kind(method=method, preset=preset)
+    if embedding is not None:
+        pipeline.use_embedding(embedding)
     return pipeline.instantiate(changes)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import Field, asdict, dataclass, field, fields
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, overload
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar, cast, overload
 
 import pyannote.pipeline
 from pyannote.pipeline.parameter import Frozen, Integer, Parameter, Uniform
@@ -17,6 +17,7 @@ from pyannote_bicseg.errors import SettingError
 from pyannote_bicseg.io.audio import AudioInput, Recording, open_recording
 from pyannote_bicseg.pipelines import config
 from pyannote_bicseg.pipelines.config import Arrays, require_known
+from pyannote_bicseg.pipelines.embedding import Embedding, EmbeddingChoice
 from pyannote_bicseg.settings import Settings
 
 File: TypeAlias = MutableMapping[str, Any]
@@ -34,9 +35,11 @@ class Method:
 
     settings_class: ClassVar[type[Settings]]
     presets: ClassVar[Presets] = {}
+    takes_embedding: ClassVar[bool] = False
 
     settings: Any  # of `settings_class`
     arrays: Arrays = field(default_factory=dict)  # what `fit` learned, if anything
+    embedding: Embedding | None = None  # the user's speaker model
 
     def analyse(self, recording: Recording, /) -> Any:
         """Read the whole recording into features, which all the trials of a tuning share."""
@@ -76,6 +79,7 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
         *,
         method: str | None = None,
         preset: str | None = None,
+        embedding: EmbeddingChoice | None = None,
         arrays: Arrays | None = None,
         **settings: Any,
     ) -> None:
@@ -85,6 +89,7 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
         self.method_name = next(iter(self.methods)) if method is None else method
         require_known("method", [self.method_name], self.methods)
         self._method_class = self.methods[self.method_name]
+        self.use_embedding(embedding)
         if preset is not None:
             require_known("preset", [preset], self._method_class.presets)
             settings = {**self._method_class.presets[preset], **settings}
@@ -98,6 +103,20 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
             name = f"{type(self).__name__}'s method {self.method_name}"
             raise SettingError(f"{name} uses no fitted arrays: leave them out")
 
+    def use_embedding(self, choice: EmbeddingChoice | None) -> Self:
+        """Let a large speaker model judge merges: "campplus", an ONNX file or a function.
+
+        The function takes mono float32 samples at 16 kHz, and returns a vector.
+
+        Example:
+            pipeline = SpeakerDiarization.from_pretrained("my-diarizer").use_embedding("campplus")
+        """
+        if choice is not None and not self._method_class.takes_embedding:
+            name = f"{type(self).__name__}'s method {self.method_name}"
+            raise SettingError(f"{name} uses no embedding: leave it out")
+        self.embedding = None if choice is None else Embedding.of(config.located(choice))
+        return self
+
     @property
     def settings(self) -> Any:
         """The method's `Settings`, as they stand."""
@@ -106,7 +125,7 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
     @property
     def method(self) -> M:
         """The chosen method, with the settings as they stand."""
-        return self._method_class(self.settings, self.arrays)  # type: ignore[return-value]
+        return cast(M, self._method_class(self.settings, self.arrays, self.embedding))
 
     def instantiate(self, params: Mapping[str, Any]) -> Self:
         """Change some settings, or none of them if one is unknown or out of range."""
@@ -198,7 +217,7 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
         return analysis
 
     def fingerprint(self, *, tunable: bool = True) -> str:
-        """A digest of the class, method, settings and fitted arrays, the same in any process.
+        """A digest of the class, method, settings, arrays and embedding, the same in any process.
 
         With `tunable=False`, it leaves out the settings that the features do not depend on.
         """
@@ -212,6 +231,8 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
         digest = hashlib.sha256(json.dumps([names, config.plain(values)]).encode())
         for name in sorted(self.arrays):
             digest.update(self.arrays[name].tobytes())
+        if self.embedding is not None:
+            digest.update(self.embedding.digest.encode())
         return digest.hexdigest()
 
     def to(self, device: object) -> Self:
@@ -223,13 +244,14 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
         return self
 
     def save_pretrained(self, folder: str | PathLike[str]) -> Path:
-        """Write `config.yaml` and any fitted arrays in `folder`, and return the config's path.
+        """Write `config.yaml` in `folder`, with any fitted arrays or ONNX file. Return its path.
 
         Example:
             SpeakerDiarization(method="sequential").save_pretrained("my-diarizer")
         """
+        settings, embedding = asdict(self.settings), self.embedding and self.embedding.source
         return config.save(
-            Path(folder), type(self), self.method_name, asdict(self.settings), self.arrays
+            Path(folder), type(self), self.method_name, settings, self.arrays, embedding
         )
 
     @classmethod

@@ -13,18 +13,20 @@ from numpy.typing import NDArray
 from pyannote_bicseg import registry
 from pyannote_bicseg.errors import SettingError, brief
 from pyannote_bicseg.io.paths import STDIN, open_stdin, write_atomically
+from pyannote_bicseg.pipelines.embedding import ON_THE_HUB
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
 FORMAT_VERSION = 1
 CONFIG_NAME = "config.yaml"
 ARRAYS_NAME = "arrays.npz"
+EMBEDDING_NAME = "embedding.onnx"
 HUB_OPTIONS = ("token", "use_auth_token", "cache_dir")
 MAX_ARRAY_BYTES = 1 << 28  # a fit holds under a thousandth of this
 
 _BESIDE = "$model/"  # how pyannote.audio spells the config's own folder
 _EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
-_CHOICES = ("format_version", "method", "preset", "arrays_file", *HUB_OPTIONS)
+_CHOICES = ("format_version", "method", "preset", "embedding", "arrays_file", *HUB_OPTIONS)
 _NOTES = ("dependencies", "device", "optimization")  # pyannote.audio's keys that change nothing
 
 
@@ -55,9 +57,23 @@ def with_numbers(settings: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def save(folder: Path, cls: type, method: str, settings: Mapping[str, Any], arrays: Arrays) -> Path:
+def save(
+    folder: Path,
+    cls: type,
+    method: str,
+    settings: Mapping[str, Any],
+    arrays: Arrays,
+    embedding: object,
+) -> Path:
     """Write every setting, so that a later change of a default leaves this config as it was."""
     options = {"format_version": FORMAT_VERSION, "method": method}
+    if isinstance(embedding, Path):
+        write_atomically(folder / EMBEDDING_NAME, embedding.read_bytes())
+        options["embedding"] = _BESIDE + EMBEDDING_NAME
+    elif isinstance(embedding, str):
+        options["embedding"] = embedding
+    elif embedding is not None:
+        raise SettingError("a config cannot hold a function: save after use_embedding(None)")
     if arrays:
         packed = io.BytesIO()
         np.savez(packed, allow_pickle=False, **arrays)
@@ -112,13 +128,19 @@ def take_loader_options(options: dict[str, Any], arrays: Arrays | None) -> Array
         return {name: np.asarray(array) for name, array in (arrays or {}).items()}
     if arrays:
         raise SettingError("give arrays or arrays_file, not both")
-    if isinstance(location, Mapping):  # what pyannote.audio makes of "$model/name"
-        location = Path(location.get("checkpoint", ""), location.get("subfolder", ""))
+    location = located(location)
     try:
         return _read_arrays(Path(str(location)))
     except Exception as error:  # damage shows as any error of zipfile's, zlib's or NumPy's parser
         cause = " ".join(str(error).split()) or "it is cut off"
         raise SettingError(f"cannot read the fitted arrays in {location}: {cause}") from error
+
+
+def located(value: Any) -> Any:
+    """The value itself, or the path if it is what pyannote.audio makes of "$model/name"."""
+    if isinstance(value, Mapping):
+        return Path(value.get("checkpoint", ""), value.get("subfolder", ""))
+    return value
 
 
 def _read_arrays(path: Path) -> Arrays:
@@ -141,6 +163,8 @@ def _build(content: Any, folder: Path, cls: type) -> Any:
         if not isinstance(name := options["arrays_file"], str):
             raise SettingError(f"arrays_file must be a file's name, not {brief(name)}")
         options["arrays_file"] = folder / name.removeprefix(_BESIDE)
+    if isinstance(name := options.get("embedding"), str) and name.lower() not in ON_THE_HUB:
+        options["embedding"] = folder / Path(name.removeprefix(_BESIDE)).expanduser()
     chosen = {name: options.pop(name) for name in _CHOICES if name in options}
     pipeline = _find_class(header.get("name"), cls)(**chosen).instantiate(options)
     return pipeline.freeze(_section(content, "freeze")).instantiate(_section(content, "params"))

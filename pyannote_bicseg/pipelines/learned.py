@@ -20,11 +20,13 @@ from pyannote_bicseg.speakers.learned.settings import DiarizationSettings, Speak
 
 
 def _speaker_features(method: Method, recording: Recording) -> SpeakerFeatures:
-    return analyse(recording, shipped_model(), method.settings)
+    embedding = None if method.embedding is None else method.embedding.loaded()
+    return analyse(recording, shipped_model(), method.settings, embedding)
 
 
 class LearnedDiarization(DiarizationMethod):
     settings_class = DiarizationSettings
+    takes_embedding = True
     analyse = _speaker_features
 
     def diarize(
@@ -35,6 +37,7 @@ class LearnedDiarization(DiarizationMethod):
 
 class LearnedChanges(ChangeMethod):
     settings_class = SpeakerSettings
+    takes_embedding = True
     analyse = _speaker_features
 
     def detect(self, features: SpeakerFeatures, speech: Floats | None) -> ScoredChanges:
@@ -45,6 +48,7 @@ class LearnedChanges(ChangeMethod):
 
 class LearnedClustering(ClusteringMethod):
     settings_class = SpeakerSettings
+    takes_embedding = True
     analyse = _speaker_features
 
     def cluster(self, features: SpeakerFeatures, segments: Floats, count: SpeakerCount) -> Ints:

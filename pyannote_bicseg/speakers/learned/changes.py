@@ -1,19 +1,17 @@
 """Speaker changes: the times at which the diarizer's floor passes, and a curve to show them by."""
 
-from dataclasses import asdict
-
 import numpy as np
 
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.speakers.count import SpeakerCount
 from pyannote_bicseg.speakers.learned.calibration import HmmCalibration
-from pyannote_bicseg.speakers.learned.diarize import diarize
+from pyannote_bicseg.speakers.learned.diarize import find_speakers
 from pyannote_bicseg.speakers.learned.features import SpeakerFeatures, evenly
 from pyannote_bicseg.speakers.learned.model import SpeakerModel
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
 from pyannote_bicseg.speakers.learned.resegmentation import ClusterModels
 from pyannote_bicseg.speakers.learned.segmentation import change_scores
-from pyannote_bicseg.speakers.learned.settings import DiarizationSettings, SpeakerSettings
+from pyannote_bicseg.speakers.learned.settings import SpeakerSettings
 from pyannote_bicseg.speakers.turns import NOBODY, everywhere
 
 # In frames of 80 ms. The first four were chosen by trial, and the last bounds the time.
@@ -30,9 +28,7 @@ def detect_changes(
     """The times of the changes, in seconds."""
     if not len(features.spoken):
         return np.empty(0)
-    found = diarize(features, model, DiarizationSettings(**asdict(settings)), SpeakerCount())
-    labels = np.where(features.speech.ravel(), found.exclusive, NOBODY)
-    labels = np.maximum.reduce([labels[i::SUBFRAMES] for i in range(SUBFRAMES)])
+    labels, _ = find_speakers(features, model, settings, SpeakerCount())
     return features.grid.seconds(_placed(features, labels, model.calibration.hmm) * SUBFRAMES)
 
 

@@ -1,6 +1,6 @@
 """A recording as the speaker model describes it, read in pieces that stay small at any length."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -105,6 +105,7 @@ class SpeakerFeatures:
     outputs: FrameOutputs
     speech: Bools  # (frame, SUBFRAMES)
     grid: FrameGrid  # of mel frames
+    second_opinion: Callable[[Sequence[Ints]], Floats] | None = None  # the user's model, an `Embed`
 
     def __post_init__(self) -> None:
         make_read_only(self)

@@ -6,8 +6,8 @@ import numpy as np
 
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.speakers.count import SpeakerCount
-from pyannote_bicseg.speakers.learned.clustering import overcluster
-from pyannote_bicseg.speakers.learned.embeddings import PIECE, ClusterEmbeddings
+from pyannote_bicseg.speakers.learned.diarize import clustered
+from pyannote_bicseg.speakers.learned.embeddings import PIECE
 from pyannote_bicseg.speakers.learned.features import (
     MOST_FRAMES,
     SpeakerFeatures,
@@ -17,7 +17,7 @@ from pyannote_bicseg.speakers.learned.features import (
 from pyannote_bicseg.speakers.learned.merging import merge_into_speakers
 from pyannote_bicseg.speakers.learned.model import SpeakerModel
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
-from pyannote_bicseg.speakers.learned.resegmentation import ClusterModels, resegment
+from pyannote_bicseg.speakers.learned.resegmentation import ClusterModels
 from pyannote_bicseg.speakers.learned.settings import SpeakerSettings
 
 # Limits on time and memory.
@@ -47,7 +47,7 @@ def cluster_segments(
         return own[evenly(np.arange(len(own)) // PIECE, MOST_IN_SEGMENT / len(own))]
 
     labels, founders = np.zeros(len(segments), np.int64), _founders(firsts, lasts)
-    if not len(founders) and fewest == 1:
+    if count.most == 1 or (not len(founders) and fewest == 1):
         return labels
     if len(founders) < fewest:
         founders = np.arange(len(segments))
@@ -59,12 +59,8 @@ def cluster_segments(
     pieces = [frames(i) for i in founders]
     speech, edges = features.at(np.concatenate(pieces)), np.cumsum([0, *map(len, pieces)])
     decoder, threshold = partial(_decode_whole, edges), settings.merge_threshold
-    clusters = overcluster(speech, edges, fewest)
-    clusters, _ = resegment(speech, clusters, calibration.hmm, fewest, decoder)
-    embeddings = ClusterEmbeddings.of(speech, clusters, partial(model.embed, features.outputs))
-    merged = merge_into_speakers(
-        speech, clusters, embeddings, calibration, threshold, count, decoder
-    )
+    first = clustered(speech, edges, features, model, fewest, threshold, decoder)
+    merged = merge_into_speakers(speech, *first, calibration, threshold, count, decoder)
 
     labels[founders] = merged[edges[:-1]]
     models = ClusterModels.fit(speech, merged, calibration.hmm)
