@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from pyannote_bicseg.io.labels.cues import Cue, plain_text, read_cues
-from pyannote_bicseg.io.labels.rows import Labels, Row, Source, gather
+from pyannote_bicseg.io.labels.rows import TEXT_TASKS, Labels, Row, Source, gather
 
 MAX_NAME_WORDS = 6
 
@@ -22,7 +22,7 @@ _FORMS = (
 
 def read(source: Source) -> dict[str, Labels]:
     cues = read_cues(source.text)
-    if source.task == "phones":
+    if source.task in TEXT_TASKS:
         speakers = [[plain_text(cue.text).strip()] for cue in cues]
     else:
         speakers = speakers_of(cues)

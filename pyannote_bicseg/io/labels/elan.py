@@ -3,6 +3,7 @@
 import math
 import mimetypes
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -28,14 +29,20 @@ _DOCUMENT = {
 }
 
 
-def read(source: Source) -> dict[str, Labels]:
+def parse(text: str, *, comments: bool = False) -> Element:
+    parser = ElementTree.XMLParser(target=ElementTree.TreeBuilder(insert_comments=comments))
     try:
-        document = ElementTree.fromstring(source.text.lstrip())
+        document = ElementTree.fromstring(text.lstrip(), parser)
     except (ElementTree.ParseError, ValueError) as error:
         raise LabelError(f"broken XML: {error}") from None
     if document.tag != "ANNOTATION_DOCUMENT":
         raise LabelError("this XML is not an ELAN document")
-    origin, notes = _time_origin(document, source.uri)
+    return document
+
+
+def read(source: Source) -> dict[str, Labels]:
+    document = parse(source.text)
+    origin, notes = time_origin(document, source.uri)
     spans = find_spans(document)
     stored = document.findtext(f"HEADER/PROPERTY[@NAME='{DURATION}']")
     last = math.inf if stored is None else read_time(stored, "duration", "the header")
@@ -62,7 +69,7 @@ def read(source: Source) -> dict[str, Labels]:
     return {source.uri: replace(labels, notes=(*notes, *labels.notes))}
 
 
-def _time_origin(document: Element, uri: str) -> tuple[float, list[str]]:
+def time_origin(document: Element, uri: str) -> tuple[float, list[str]]:
     """The time in the media at which ELAN's clock reads 0, and a note if the media differ in it."""
     media = document.findall("HEADER/MEDIA_DESCRIPTOR")
     if not media:
@@ -107,22 +114,36 @@ def write(sheet: Sheet) -> str:
     times: list[int] = []
     for name, rows in into_tiers(sheet).items():
         tier = SubElement(document, "TIER", LINGUISTIC_TYPE_REF="default-lt", TIER_ID=name)
-        for row in rows:
-            start, end = (min(round(time * 1000), last) for time in (row.start, row.end))
-            if start == end:
-                continue
-            times += start, end
-            item = SubElement(
-                SubElement(tier, "ANNOTATION"),
-                "ALIGNABLE_ANNOTATION",
-                ANNOTATION_ID=f"a{len(times) // 2}",
-                TIME_SLOT_REF1=f"ts{len(times) - 1}",
-                TIME_SLOT_REF2=f"ts{len(times)}",
-            )
-            SubElement(item, "ANNOTATION_VALUE").text = row.label
-    for number, time in sorted(enumerate(times, 1), key=lambda slot: slot[1]):
-        SubElement(order, "TIME_SLOT", TIME_SLOT_ID=f"ts{number}", TIME_VALUE=str(time))
+        annotate(tier, rows, lambda time: min(round(time * 1000), last), times)
+    add_slots(order, times)
     SubElement(document, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID="default-lt", TIME_ALIGNABLE="true")
+    return serialised(document)
+
+
+def annotate(
+    tier: Element, rows: list[Row], clock: Callable[[float], int], times: list[int], used: int = 0
+) -> None:
+    """Put rows on a tier, and their milliseconds in `times`. Ids are numbered on from `used`."""
+    for row in rows:
+        if (start := clock(row.start)) == (end := clock(row.end)):
+            continue
+        times += start, end
+        item = SubElement(
+            SubElement(tier, "ANNOTATION"),
+            "ALIGNABLE_ANNOTATION",
+            ANNOTATION_ID=f"a{used + len(times) // 2}",
+            TIME_SLOT_REF1=f"ts{used + len(times) - 1}",
+            TIME_SLOT_REF2=f"ts{used + len(times)}",
+        )
+        SubElement(item, "ANNOTATION_VALUE").text = row.label
+
+
+def add_slots(order: Element, times: list[int], used: int = 0) -> None:
+    for number, time in sorted(enumerate(times, used + 1), key=lambda slot: slot[1]):
+        SubElement(order, "TIME_SLOT", TIME_SLOT_ID=f"ts{number}", TIME_VALUE=str(time))
+
+
+def serialised(document: Element) -> str:
     ElementTree.indent(document)
     body = ElementTree.tostring(document, encoding="unicode")
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'

@@ -26,6 +26,8 @@ _GENERIC = ".json", ".csv", ".tsv", *_PLAIN, *_COMPANIONS  # these may hold anyt
 _TRANSCRIPTS = *_PLAIN, *_COMPANIONS  # what these are beside a TextGrid or a .phn file
 SPEAKER_SUFFIXES = ".rttm", ".textgrid", ".eaf", *_GENERIC, ".phn"
 PHONE_SUFFIXES = ".phn", ".textgrid", ".eaf", *_GENERIC, ".rttm"
+WORD_SUFFIXES = ".textgrid", ".eaf", ".wrd", *_GENERIC, ".rttm"
+_ORDERS = {"phones": PHONE_SUFFIXES, "words": WORD_SUFFIXES}
 
 KALDI_LABELS = "rttm"
 
@@ -116,7 +118,7 @@ def read_folder(
         for other in find_files(root, (".rttm", ".textgrid", ".eaf")):
             found.skip(other, "the Kaldi folder's rttm is read instead")
         return found
-    order = suffixes or (PHONE_SUFFIXES if task == "phones" else SPEAKER_SUFFIXES)
+    order = suffixes or _ORDERS.get(task, SPEAKER_SUFFIXES)
     for stem, files in _by_stem(root, order, found):
         for position, file in enumerate(files, 1):
             try:

@@ -51,7 +51,7 @@ ROLES = "start", "end", "duration", "label", "recording"
 
 def by_role(columns: Mapping[str, str]) -> dict[str, str]:
     """The user's choice of headings, under the names of `ROLES`."""
-    aliases = {"speaker": "label", "phone": "label"}
+    aliases = {"speaker": "label", "phone": "label", "word": "label"}
     chosen = {aliases.get(role.lower(), role.lower()): name for role, name in columns.items()}
     if unknown := chosen.keys() - set(ROLES):
         roles = ", ".join([*aliases, *ROLES])

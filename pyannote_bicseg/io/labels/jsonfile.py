@@ -12,7 +12,14 @@ from pyannote_bicseg.io.labels import foreign
 from pyannote_bicseg.io.labels.columns import Table
 from pyannote_bicseg.io.labels.layouts import LAYOUTS, WORD_PAUSE, find
 from pyannote_bicseg.io.labels.roles import is_header, read_table
-from pyannote_bicseg.io.labels.rows import Labels, NotLabelsError, Sheet, Source, printable
+from pyannote_bicseg.io.labels.rows import (
+    TEXT_TASKS,
+    Labels,
+    NotLabelsError,
+    Sheet,
+    Source,
+    printable,
+)
 from pyannote_bicseg.io.labels.times import read_time
 
 FORMAT, VERSION = "pyannote-bicseg labels", 1
@@ -64,7 +71,8 @@ def _read_layout(document: Any, source: Source) -> dict[str, Labels]:
             foreign.refuse(f"the JSON of {layout.name}", layout.advice)
         for path in (*layout.turns, *layout.words):
             if lists := [found for found in find(document, path) if isinstance(found, list)]:
-                pause = WORD_PAUSE if path in layout.words and source.task != "phones" else None
+                joins = path in layout.words and source.task not in TEXT_TASKS
+                pause = WORD_PAUSE if joins else None
                 segments = _segments(lists, by_channel=layout.counts_by_channel)
                 return _read_segments(segments, source, unit=layout.unit, pause=pause)
     if isinstance(document, dict) and is_header(list(document), source.columns):

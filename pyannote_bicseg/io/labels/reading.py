@@ -21,8 +21,15 @@ from pyannote_bicseg.io.labels import (
     textgrid,
 )
 from pyannote_bicseg.io.labels.headings import by_role
-from pyannote_bicseg.io.labels.rows import Labels, PhoneLabelsError, Source, Task, listed
-from pyannote_bicseg.io.labels.text import read_text
+from pyannote_bicseg.io.labels.rows import (
+    TEXT_TASKS,
+    Labels,
+    PhoneLabelsError,
+    Source,
+    Task,
+    listed,
+)
+from pyannote_bicseg.io.labels.text import composed, decoded, read_bytes
 from pyannote_bicseg.io.paths import AUDIO_SUFFIXES, STDIN
 
 TIMIT_RATE = 16_000
@@ -77,13 +84,17 @@ def read_file(path: Path, wanted: Source, *, suffix: str = "") -> dict[str, Labe
     name = path.with_suffix("") if path.suffix.lower() == ".gz" else path
     uri = "stdin" if path == STDIN else name.stem
     try:
-        source = replace(wanted, text=read_text(path), uri=uri)
+        text = decoded(read_bytes(path))
+        source = replace(wanted, text=composed(text), uri=uri)
         recordings = _parse(source, name, name.suffix.lower() or suffix)
     except LabelError as error:
         raise type(error)(f"{shown(path)}: {error}") from None
     if not recordings or (path == STDIN and not source.text):
         recordings = {uri: replace(Labels.of(uri, []), notes=("it is empty",) * (path == STDIN))}
-    return {uri: replace(labels, path=path) for uri, labels in recordings.items()}
+    is_kept = wanted.task == "words" and all(one.tiers is not None for one in recordings.values())
+    return {
+        uri: replace(labels, path=path, text=text * is_kept) for uri, labels in recordings.items()
+    }
 
 
 def shown(path: Path | None) -> str:
@@ -119,7 +130,7 @@ def _parse(source: Source, path: Path, suffix: str) -> dict[str, Labels]:
         return found
     if suffix not in (".phn", ".wrd"):
         return tables.read(source)
-    if source.task != "phones" and (source.task, suffix) != ("times", ".wrd"):
+    if source.task not in TEXT_TASKS and (source.task, suffix) != ("times", ".wrd"):
         raise PhoneLabelsError("it holds phones or words, not speakers; use --task phones")
     return {source.uri: tables.read_samples(source, _rate_beside(path))[source.uri].spanning()}
 

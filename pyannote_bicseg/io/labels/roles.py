@@ -108,6 +108,11 @@ class _Chooser:
     def label(self, source: Source) -> int | None:
         if "label" in self._chosen or "label" in self._none:
             return self._chosen.get("label")
+        if source.task == "words":
+            for name in (*words.TEXT, *words.ANY_LABEL):
+                if found := self._filled(words.naming((name,), self.free, alone=True)):
+                    return self._take(found)
+            return self._take(list(self.free) if len(self.free) == 1 else [])
         own = words.PHONE if source.task == "phones" else words.SPEAKER
         found = self._filled(words.naming(own, self.free))
         for name in (*words.ANY_LABEL, *(words.TEXT if source.task == "phones" else ())):

@@ -14,7 +14,8 @@ from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.intervals import INSTANT, union_by_label
 
 # "changes" takes speakers where a file has them, and "times" needs no labels at all.
-Task = Literal["speakers", "phones", "changes", "times"]
+Task = Literal["speakers", "phones", "words", "changes", "times"]
+TEXT_TASKS = "phones", "words"  # whose labels are what was said, not who said it
 FIRST_CHANNEL = "1"
 
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -43,7 +44,8 @@ class Labels:
 
     `uem` is the file's own extent, in the formats that have one. `unscored` is what the file marks
     as not to be scored. `notes` say what was left out in reading. `tiers` are the names of the
-    file's tiers that have no parent, and `headings` those of its columns.
+    file's tiers that have no parent, and `headings` those of its columns. `text` is that of a
+    TextGrid or an ELAN file of words, to which a tier may be added.
     """
 
     annotation: Annotation
@@ -53,6 +55,7 @@ class Labels:
     notes: tuple[str, ...] = ()
     tiers: tuple[str, ...] | None = None
     headings: tuple[str, ...] = ()
+    text: str = field(default="", repr=False)
 
     @classmethod
     def of(cls, uri: str, rows: Iterable[Row]) -> "Labels":
@@ -129,7 +132,9 @@ def gather(
     found = {}
     for uri, rows in recordings.items():
         left_out = 0
-        if not named or task == "times":
+        if task == "words":  # where some have a text, the blank ones are the gaps between them
+            rows = [row for row in rows if row.label or not named]
+        elif not named or task == "times":
             rows = [row._replace(label=row.label or str(n)) for n, row in enumerate(rows)]
         elif task != "phones":
             left_out = sum(not row.label and row.start < row.end for row in rows)

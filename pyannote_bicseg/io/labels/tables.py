@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from pyannote_bicseg.errors import LabelError
@@ -23,6 +24,7 @@ from pyannote_bicseg.io.labels.times import spell, to_seconds
 
 SEPARATORS = "\t", ";", "|", ",", " "
 MAX_ROWS_ABOVE = 50
+_NUMBER = re.compile(r"-?\d+\.\d{3,}")  # as we spell one
 _NO_HEADER = (
     "no header names a start and an end column; "
     "if there is one, name them with --column start=NAME --column end=NAME"
@@ -119,12 +121,16 @@ def split(text: str, separator: str, *, strict: bool = False, plain: bool = Fals
 
 
 def write_csv(sheet: Sheet) -> str:
+    rows = ((sheet.uri, spell(start), spell(end), label) for start, end, label, _ in sheet.rows)
+    return as_csv(chain([("uri", "start", "end", "label")] * sheet.header, rows))
+
+
+def as_csv(rows: Iterable[Sequence[str]]) -> str:
+    """No cell but a number can run as a formula."""
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    if sheet.header:
-        writer.writerow(["uri", "start", "end", "label"])
-    for start, end, label, _ in sheet.rows:
-        writer.writerow([as_text_cell(sheet.uri), spell(start), spell(end), as_text_cell(label)])
+    csv.writer(text, lineterminator="\n").writerows(
+        [cell if _NUMBER.fullmatch(cell) else as_text_cell(cell) for cell in row] for row in rows
+    )
     return text.getvalue()
 
 

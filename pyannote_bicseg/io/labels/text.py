@@ -21,7 +21,11 @@ ENCODINGS = (
 
 def read_text(path: Path) -> str:
     """A file's text, with `\\n` for its line ends and one spelling for each accented letter."""
-    return unicodedata.normalize("NFC", decoded(read_bytes(path)))
+    return composed(decoded(read_bytes(path)))
+
+
+def composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 def decoded(content: bytes) -> str:

@@ -1,8 +1,9 @@
 """Praat's TextGrid. The long and the short form hold the same values in the same order."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from pyannote.core import Segment
 
@@ -20,12 +21,30 @@ _TOKEN = re.compile(
 )
 
 
+Span = tuple[int, int]  # of characters
+
+
+class Placed(NamedTuple):
+    """A tier, and where it stands in the text. `rows` is None for a tier of points."""
+
+    name: str
+    rows: list[Row] | None
+    span: Span  # from its class to its last value
+
+
+class Grid(NamedTuple):
+    extent: Segment
+    tiers: list[Placed]
+    size: Span  # of the number of tiers, or of the flag that there are none
+
+
 class _Values:
     """The strings, numbers and flags of a TextGrid, without the long form's captions."""
 
     def __init__(self, text: str) -> None:
         self._tokens = (token for token in _TOKEN.finditer(text) if token["value"])
-        self._text, self._line, self._offset = text, 1, 0
+        self._text, self._line = text, 1
+        self.span = 0, 0  # of the last value
 
     @property
     def where(self) -> str:
@@ -34,8 +53,8 @@ class _Values:
     def advance(self) -> str | None:
         if (token := next(self._tokens, None)) is None:
             return None
-        self._line += self._text.count("\n", self._offset, token.start())
-        self._offset = token.start()
+        self._line += self._text.count("\n", self.span[0], token.start())
+        self.span = token.span()
         return token["value"]
 
     def take(self, what: str) -> str:
@@ -59,17 +78,30 @@ class _Values:
         return range(int(value))
 
 
-def read(source: Source) -> dict[str, Labels]:
-    values = _Values(source.text)
+def parse(text: str) -> Grid:
+    values = _Values(text)
     values.string("file type")
     if (kind := values.string("object class")) != "TextGrid":
         raise LabelError(f"{values.where}: this is a Praat {kind[:40]!r}, not a TextGrid")
     extent = Segment(values.time("start"), values.time("end"))
-    tiers = list(_interval_tiers(values)) if values.take("tiers") == "<exists>" else []
+    count = values.count("number of tiers") if values.take("tiers") == "<exists>" else ()
+    size, tiers = values.span, [_tier(values) for _ in count]
     if values.advance() is not None:
         raise LabelError(f"{values.where}: there are more tiers or intervals than `size` says")
-    spoken = [Tier(name, _without_pauses(name, rows)) for name, rows in tiers]
+    return Grid(extent, tiers, size)
+
+
+def read(source: Source) -> dict[str, Labels]:
+    extent, tiers, _ = parse(source.text)
+    spoken = [Tier(n, _without_pauses(n, rows)) for n, rows, _ in tiers if rows is not None]
     return {source.uri: read_tiers(spoken, source).spanning(extent)}
+
+
+def spellings(text: str) -> dict[float, str]:
+    """Each number in a part of a TextGrid as we read it, with all the digits that it has there."""
+    tokens = (token["value"] for token in _TOKEN.finditer(text))
+    numbers = (token for token in tokens if token and token[0] not in '"<')
+    return {read_time(number, "time", "the TextGrid"): number for number in numbers}
 
 
 def _without_pauses(name: str, rows: list[Row]) -> list[Row]:
@@ -81,18 +113,19 @@ def _without_pauses(name: str, rows: list[Row]) -> list[Row]:
     return rest if detected and not is_called(name, WORD_TIERS) else rows
 
 
-def _interval_tiers(values: _Values) -> Iterator[tuple[str, list[Row]]]:
-    for _ in values.count("number of tiers"):
-        kind, name = values.string("tier's class"), values.string("tier's name").strip()
-        values.time("tier's start"), values.time("tier's end")
-        size = values.count("tier's size")
-        if kind == "IntervalTier":
-            yield name, [row for _ in size if (row := _interval(values)).label]
-        elif kind == "TextTier":
-            for _ in size:
-                values.time("point"), values.string("mark")
-        else:
-            raise LabelError(f"{values.where}: {kind[:40]!r} is no class of tier")
+def _tier(values: _Values) -> Placed:
+    kind, first = values.string("tier's class"), values.span[0]
+    name = values.string("tier's name").strip()
+    values.time("tier's start"), values.time("tier's end")
+    size, rows = values.count("tier's size"), None
+    if kind == "IntervalTier":
+        rows = [row for _ in size if (row := _interval(values)).label]
+    elif kind == "TextTier":
+        for _ in size:
+            values.time("point"), values.string("mark")
+    else:
+        raise LabelError(f"{values.where}: {kind[:40]!r} is no class of tier")
+    return Placed(name, rows, (first, values.span[1]))
 
 
 def _interval(values: _Values) -> Row:
@@ -116,17 +149,36 @@ def _lines(sheet: Sheet) -> Iterator[str]:
     yield from ('File type = "ooTextFile"', 'Object class = "TextGrid"', "", *extent)
     yield from ("tiers? <exists>", f"size = {len(tiers)}", "item []:")
     for number, (name, rows) in enumerate(tiers.items(), 1):
-        intervals = list(_tile(rows, start, end))
-        head = ['class = "IntervalTier"', f"name = {_quote(name)}", *extent]
         yield f"    item [{number}]:"
-        yield from (f"        {line}" for line in (*head, f"intervals: size = {len(intervals)}"))
-        for index, row in enumerate(intervals, 1):
-            text = "" if sheet.tier and row.label == PAUSE else row.label
+        blank = PAUSE if sheet.tier else ""
+        yield from tier_lines(name, rows, Segment(start, end), blank=blank)
+
+
+def tier_lines(
+    name: str,
+    rows: list[Row],
+    extent: Segment,
+    *,
+    blank: str,
+    spell: Callable[[float], str] = spell,
+    is_short: bool = False,
+) -> Iterator[str]:
+    """An interval tier, on which the label `blank` is left out."""
+    intervals = list(_tile(rows, extent.start, extent.end))
+    head = {"class": '"IntervalTier"', "name": _quote(name)}
+    head |= {"xmin": spell(extent.start), "xmax": spell(extent.end)}
+    for caption, value in (*head.items(), ("intervals: size", str(len(intervals)))):
+        yield value if is_short else f"        {caption} = {value}"
+    for index, row in enumerate(intervals, 1):
+        text = _quote("" if row.label == blank else row.label)
+        if is_short:
+            yield f"{spell(row.start)}\n{spell(row.end)}\n{text}"
+        else:
             yield (
                 f"        intervals [{index}]:\n"
                 f"            xmin = {spell(row.start)}\n"
                 f"            xmax = {spell(row.end)}\n"
-                f"            text = {_quote(text)}"
+                f"            text = {text}"
             )
 
 

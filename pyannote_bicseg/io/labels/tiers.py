@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.io.labels.headings import FILLERS, SPEAKER, words_of
 from pyannote_bicseg.io.labels.rows import (
+    TEXT_TASKS,
     Labels,
     PhoneLabelsError,
     Row,
@@ -48,12 +49,15 @@ def read_tiers(tiers: Sequence[Tier], source: Source) -> Labels:
     """The labels that `source` asks for: the texts of some tiers, or a speaker from each."""
     named = [_named(tiers, name, source.require_tier) for name in source.tiers]
     notes: list[str] = []
-    if len(named) > 1 and all(named) and source.task != "phones":
+    if len(named) > 1 and all(named) and source.task not in TEXT_TASKS:
         rows = _as_speakers([tier for found in named for tier in found])
     elif named and all(named):
         rows = [row for found in named for tier in found for row in tier.checked()]
     elif source.task == "phones":
-        rows = [row for tier in _phone_tiers(tiers) for row in tier.checked()]
+        rows = [row for tier in _tiers_of(tiers, "phones", PHONE_TIERS) for row in tier.checked()]
+    elif source.task == "words":
+        filled = [tier for tier in tiers if tier.rows or tier.fault] or tiers
+        rows = [row for tier in _tiers_of(filled, "words", WORD_TIERS) for row in tier.checked()]
     else:
         rows, notes = _speakers(tiers, source)
     labels = gather({source.uri: rows}, source.task)[source.uri]
@@ -86,10 +90,10 @@ def _named(tiers: Sequence[Tier], name: str, required: bool) -> list[Tier]:
     return found
 
 
-def _phone_tiers(tiers: Sequence[Tier]) -> Sequence[Tier]:
-    found = [tier for tier in tiers if is_called(tier.name, PHONE_TIERS)]
+def _tiers_of(tiers: Sequence[Tier], what: str, names: Collection[str]) -> Sequence[Tier]:
+    found = [tier for tier in tiers if is_called(tier.name, names)]
     if not (_is_one_each(found) or len(tiers) == 1):
-        raise LabelError(f"{_listing(tiers)}; name the one that holds the phones with --tier")
+        raise LabelError(f"{_listing(tiers)}; name the one that holds the {what} with --tier")
     return found or tiers
 
 
