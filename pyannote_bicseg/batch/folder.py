@@ -1,7 +1,8 @@
 """The one rule for outputs.
 
 Without `overwrite`, a run replaces only its own unedited result for the same recordings, pipeline,
-track and channel. It never deletes one.
+track and channel. It never deletes one. It may add a tier to anyone's file, and it names the tiers
+of any that it would replace.
 """
 
 import errno
@@ -16,7 +17,11 @@ from pyannote_bicseg.batch.jobs import Job
 from pyannote_bicseg.batch.ledger import Entry, Ledger, digest
 from pyannote_bicseg.batch.sources import Source, identify
 from pyannote_bicseg.errors import BicsegError
+from pyannote_bicseg.io.labels.documents import tiers_in
+from pyannote_bicseg.io.labels.rows import listed
 from pyannote_bicseg.io.paths import find_files, write_atomically
+
+IN_PLACE = " in place"  # ends an entry's pipeline if the rest of the file is the user's
 
 
 class UnwrittenError(BicsegError):
@@ -29,6 +34,14 @@ class Found(NamedTuple):
     digest: str
     entry: Entry | None
     is_edited: bool
+
+
+class Written(NamedTuple):
+    """What writing did to an earlier file, under the names of `Outcome`."""
+
+    replaced: bool
+    copy: Path | None
+    lost_tiers: str
 
 
 class OutputFolder:
@@ -47,7 +60,7 @@ class OutputFolder:
             sources = [identify(job.audio, job.piped, known) for job in jobs]
             wanted = self._entry(jobs, sources)
             if not _is_current(found.entry, wanted) or (found.is_edited and self._overwrite):
-                self._require_replaceable(name, found, wanted)
+                self._require_replaceable(name, found, wanted, jobs)
                 return False, ""
         if found.is_edited:
             return True, f"{self.path / name}: kept, with your changes"
@@ -58,14 +71,15 @@ class OutputFolder:
 
     def write(
         self, name: str, jobs: Sequence[Job], sources: Sequence[Source], made: str | Path
-    ) -> tuple[bool, Path | None]:
-        """Put a text or a draft in place, whole. Return whether it replaced one, and any copy."""
-        entry, copy = self._entry(jobs, sources), None
+    ) -> Written:
+        """Put a text or a draft in place, whole."""
+        entry, copy, lost = self._entry(jobs, sources), None, ""
         with self._writing(name), self._ledger.lock:
             written = digest(made.encode() if isinstance(made, str) else made)
             if (found := self._find(name)) is not None:  # perhaps only since the job began
-                self._require_replaceable(name, found, entry)
-                if found.digest != written and not self._overwrite and _audio_is_gone(found, entry):
+                lost = self._require_replaceable(name, found, entry, jobs)
+                is_last = not self._overwrite and _audio_is_gone(found, entry)
+                if found.digest != written and (lost or is_last):
                     copy = self._keep_copy(name)
             self._ledger.record(name, entry, written)
             if isinstance(made, str):
@@ -73,7 +87,8 @@ class OutputFolder:
             else:
                 (self.path / name).parent.mkdir(parents=True, exist_ok=True)
                 made.replace(self.path / name)
-        return found is not None, copy
+        is_update = any(job.is_in_place for job in jobs)
+        return Written(found is not None and not is_update, copy, lost)
 
     def ours_under(self, place: str) -> set[str]:
         """The names of the clips in a subfolder that any run wrote."""
@@ -83,7 +98,9 @@ class OutputFolder:
 
     def _entry(self, jobs: Sequence[Job], sources: Sequence[Source]) -> Entry:
         recipe = [self._run.recipe, *(part for job in jobs for part in job.recipe)]
-        return self._run._replace(recipe=digest(repr(recipe).encode()), sources=tuple(sources))
+        entry = self._run._replace(recipe=digest(repr(recipe).encode()), sources=tuple(sources))
+        is_in_place = any(job.is_in_place for job in jobs)
+        return entry._replace(pipeline=f"{entry.pipeline}{IN_PLACE}") if is_in_place else entry
 
     def _find(self, name: str) -> Found | None:
         try:
@@ -95,11 +112,18 @@ class OutputFolder:
             return Found(held, entry, False)
         return Found(held, next(reversed(history.values()), None), True)
 
-    def _require_replaceable(self, name: str, found: Found, wanted: Entry) -> None:
+    def _require_replaceable(
+        self, name: str, found: Found, wanted: Entry, jobs: Sequence[Job]
+    ) -> str:
+        """Raise if a file has to stay. Otherwise list the tiers of the user's that go with it."""
+        path = self.path / name
+        if any(job.keeps_all_of(path) for job in jobs):
+            return ""
+        lost = listed(tiers_in(path)) if found.is_edited or _is_in_place(found.entry) else ""
         if not self._overwrite and (reason := _reason_to_keep(found, wanted)):
-            raise UnwrittenError(
-                f"kept {self.path / name}, since {reason}; --overwrite replaces it"
-            )
+            loss = f", and its tiers {lost} would be lost" * bool(lost)
+            raise UnwrittenError(f"kept {path}, since {reason}; --overwrite replaces it{loss}")
+        return lost
 
     def _keep_copy(self, name: str) -> Path:
         copies = (self.path / f"{name}.~{number}~" for number in count(1))
@@ -128,11 +152,17 @@ def _is_current(entry: Entry | None, wanted: Entry) -> bool:
     )
 
 
+def _is_in_place(entry: Entry | None) -> bool:
+    return entry is not None and (entry.pipeline or "").endswith(IN_PLACE)
+
+
 def _reason_to_keep(found: Found, wanted: Entry) -> str | None:
     if (entry := found.entry) is None:
         return "we did not write it"
     if found.is_edited:
         return "it has been changed since we wrote it"
+    if _is_in_place(entry):
+        return "we only added a tier to it"
     if entry.pipeline is None:
         return "it is from an earlier release, which did not record the pipeline that made it"
     if entry.pipeline != wanted.pipeline:

@@ -22,7 +22,7 @@ class Outcome:
 
     The labels are in the file `output`, or else in `text`. `message` has lines for the user.
     `replaced` says that `output` took the place of an earlier file, and `copy` is where that
-    is kept if the audio that it came from has changed.
+    is kept if the audio that it came from has changed, or if it held someone's `lost_tiers`.
     """
 
     audio: Path
@@ -32,6 +32,7 @@ class Outcome:
     message: str = ""
     replaced: bool = False
     copy: Path | None = None
+    lost_tiers: str = ""
 
 
 class Result(NamedTuple):
@@ -61,6 +62,7 @@ class Job:
     piped: bytes | None = field(default=None, compare=False, repr=False)
     transcript: tuple[Path, bytes | None] | None = field(default=None, compare=False, repr=False)
     notes: list[str] = field(default_factory=list, compare=False)
+    is_in_place: bool = False  # whether its result goes into the user's own label file
 
     @property
     def audio(self) -> Path:
@@ -77,6 +79,10 @@ class Job:
         if self.transcript:
             recipe.append(identify(*self.transcript, {}).content)
         return recipe
+
+    def keeps_all_of(self, path: Path) -> bool:
+        """Whether its result will hold all that this file holds now."""
+        return False
 
     def file(self, keys: dict[str, Any]) -> dict[str, Any]:
         """The recording as a pipeline's input, with `keys`. Raises if the job cannot be done."""

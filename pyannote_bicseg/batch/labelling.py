@@ -21,7 +21,6 @@ def label(
     keys: dict[str, Any],
     options: Mapping[str, Any],
     format: str,
-    header: bool,
     job: Job,
 ) -> Result:
     """Run the pipeline, with `keys` in its file, and give the labels or the transcript."""
@@ -39,7 +38,6 @@ def label(
             uri=job.uri,
             duration=duration,
             tier="phones" if pipeline.task == "phones" else None,
-            header=header,
             audio=job.audio if job.piped is None else None,
             folder=job.folder,
         )

@@ -5,12 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
-from pyannote.core import Annotation
-
 from pyannote_bicseg.batch.folder import OutputFolder, UnwrittenError
 from pyannote_bicseg.batch.jobs import Job, Outcome, Result
 from pyannote_bicseg.errors import SettingError
-from pyannote_bicseg.io.labels import FORMATS, format_labels
+from pyannote_bicseg.io.labels import FORMATS
 from pyannote_bicseg.pipelines.config import require_known
 from pyannote_bicseg.transcripts.writing import WRITERS
 
@@ -88,10 +86,10 @@ def into_folder(names: dict[Job, str], run: Run, folder: OutputFolder, tell: Tel
             kept = f"; {path} is from an earlier run" if path.exists() else ""
             return replace(outcome, message=outcome.message + kept)
         try:
-            replaced, copy = folder.write(names[job], [job], [result.source], result.text)
+            written = folder.write(names[job], [job], [result.source], result.text)
         except UnwrittenError as error:
             return job.failure(error)
-        return replace(outcome, output=path, text="", replaced=replaced, copy=copy)
+        return replace(outcome, output=path, text="", **written._asdict())
 
     needed = []
     for job, name in names.items():
@@ -130,20 +128,21 @@ def into_file(
         tell(job, outcome)
     if not done:
         return outcomes
-    replaced, copy = folder.write(name, list(done), list(done.values()), "".join(text))
-    return [replace(o, replaced=replaced, copy=copy) if o.output else o for o in outcomes]
+    written = folder.write(name, list(done), list(done.values()), "".join(text))
+    return [replace(o, **written._asdict()) if o.output else o for o in outcomes]
 
 
 def in_order(
     jobs: list[Job], run: Run, format: str
 ) -> Iterator[tuple[Outcome, Result | BaseException]]:
     """The outcomes in the order of the jobs, with texts that join into one file."""
-    header = format_labels(Annotation(), format) if format == "csv" else ""
-    ended, unsent = {}, jobs[::-1]
+    ended, unsent, has_header = {}, jobs[::-1], False
     for job, result in run(jobs):
         ended[job] = job.outcome(result), result
         while unsent and unsent[-1] in ended:
             outcome, result = ended.pop(unsent.pop())
-            if outcome.status == "done":
-                outcome, header = replace(outcome, text=header + outcome.text), ""
+            if outcome.status == "done" and format == "csv":
+                if has_header:
+                    outcome = replace(outcome, text=outcome.text.partition("\n")[2])
+                has_header = True
             yield outcome, result

@@ -94,7 +94,7 @@ def with_labels(
     for key, source in sources.items():
         found = read_folder(source, task=task, tier=tier, columns=columns)
         read += found.recordings.values()
-        for job, labels in _paired(jobs, found).items():
+        for job, labels in paired(jobs, found).items():
             job.labels[key] = None if labels is None else labels.annotation
             if labels is not None:
                 job.notes.extend(f"In {shown(labels.path)}: {note}." for note in labels.notes)
@@ -104,7 +104,7 @@ def with_labels(
 def with_transcripts(jobs: dict[Job, str], source: AnyPath) -> dict[Job, str]:
     """The jobs, each with its transcript from a file or a folder, or else with a fault."""
     planned = {}
-    for job, found in _paired(jobs, find_transcripts(Path(source))).items():
+    for job, found in paired(jobs, find_transcripts(Path(source))).items():
         if found is None or found.path is None:
             fault = job.listed.fault or f"{source} holds no transcript of this name"
             planned[replace(job, listed=job.listed._replace(fault=fault))] = jobs[job]
@@ -114,7 +114,7 @@ def with_transcripts(jobs: dict[Job, str], source: AnyPath) -> dict[Job, str]:
     return planned
 
 
-def _paired(jobs: Iterable[Job], found: LabelSet) -> dict[Job, Labels | None]:
+def paired(jobs: Iterable[Job], found: LabelSet) -> dict[Job, Labels | None]:
     """Pair by a list's ids, or else by path."""
     by_id = pair({job.uri: [] for job in jobs if job.listed.uri}, found.aliases)
     audio = dict.fromkeys(job.audio for job in jobs if job.audio.name)  # "." has no name

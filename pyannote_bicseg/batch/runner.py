@@ -97,7 +97,7 @@ def run_corpus(
     if pipeline.embedding is not None:
         pipeline.embedding.loaded()  # one download, or one message, for all the workers
     keys = {"track": track, "channel": channel}
-    work = partial(label, pipeline, keys, options, format, folder is not None)
+    work = partial(label, pipeline, keys, options, format)
     run = partial(spread, work, processes=jobs, scheduler=scheduler)
     tally = outputs.Tally(files, report)
 

@@ -132,7 +132,7 @@ def _stored(job: Job, result: Result | BaseException, folder: OutputFolder, plac
     outcome, errors = replace(outcome, output=folder.path / place), []
     for name, draft in result.clips:
         try:
-            replaced, copy = folder.write(place + name, [job], [result.source], draft)
+            replaced, copy, _ = folder.write(place + name, [job], [result.source], draft)
             outcome = replace(
                 outcome, replaced=outcome.replaced or replaced, copy=outcome.copy or copy
             )

@@ -148,8 +148,11 @@ def check_counts(options: dict[str, Any]) -> None:
 
 
 def _summary(outcomes: list["Outcome"]) -> Iterator[str]:
-    for copy in dict.fromkeys(outcome.copy for outcome in outcomes if outcome.copy):
-        yield f"{copy}: keeps the earlier result, since the audio has changed"
+    for copy, lost in {one.copy: one.lost_tiers for one in outcomes if one.copy}.items():
+        if lost:
+            yield f"{copy}: keeps the file that was replaced, with its tiers {lost}"
+        else:
+            yield f"{copy}: keeps the earlier result, since the audio has changed"
     counts: Counter[str] = Counter(outcome.status for outcome in outcomes)
     replaced = len({outcome.output for outcome in outcomes if outcome.replaced})
     if len(outcomes) > 1 or counts["skipped"] or replaced:
