@@ -44,6 +44,15 @@ def label(
     return Result(text, notes, source)
 
 
+def shared_once(pipeline: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Load any model and embed any voices here, so that no worker does so, or fails to."""
+    if pipeline.embedding is not None:
+        pipeline.embedding.loaded()
+    if options.get("voices") is None:
+        return dict(options)
+    return {**options, "voices": pipeline.enrol(options["voices"])}
+
+
 def apply(
     pipeline: Any, file: dict[str, Any], options: Mapping[str, Any], job: Job
 ) -> tuple[Any, float]:
@@ -55,7 +64,8 @@ def apply(
             key: _shifted(labels.crop(Segment(*excerpt)), -excerpt.start)
             for key, labels in given.items()
         }
-    if count and "num_speakers" in inspect.signature(pipeline.apply).parameters:
+    takes_count = "num_speakers" in inspect.signature(pipeline.apply).parameters
+    if count and takes_count and not options.get("per_channel"):
         options = {**options, "num_speakers": count, "min_speakers": None, "max_speakers": None}
     prepared = pipeline.prepare(file | given)
     result = (pipeline.annotate if pipeline.task == "phones" else pipeline)(prepared, **options)

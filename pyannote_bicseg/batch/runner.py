@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from pyannote_bicseg.batch import outputs, planning
 from pyannote_bicseg.batch.folder import OutputFolder
 from pyannote_bicseg.batch.jobs import Outcome
-from pyannote_bicseg.batch.labelling import label
+from pyannote_bicseg.batch.labelling import label, shared_once
 from pyannote_bicseg.batch.ledger import Entry, digest
 from pyannote_bicseg.batch.planning import AnyPath, Inputs
 from pyannote_bicseg.batch.workers import spread
@@ -76,6 +76,7 @@ def run_corpus(
         raise SettingError("the scheduler's workers set the pace: leave out --jobs")
     taken = inspect.signature(pipeline.apply).parameters
     require_known("labels", labels or (), [key for key in ("segments", "speech") if key in taken])
+    options = shared_once(pipeline, options)
 
     listed = planning.gather(inputs, listing, database)
     if scheduler:  # a cluster's workers have other working directories
@@ -94,8 +95,6 @@ def run_corpus(
         for job, name in names.items()
     }
 
-    if pipeline.embedding is not None:
-        pipeline.embedding.loaded()  # one download, or one message, for all the workers
     keys = {"track": track, "channel": channel}
     work = partial(label, pipeline, keys, options, format)
     run = partial(spread, work, processes=jobs, scheduler=scheduler)
@@ -121,5 +120,5 @@ def run_corpus(
 @cache
 def _weights() -> list[str]:
     """Digests of the shipped models, which can change while the version stays the same."""
-    paths = [*PACKAGE.rglob("*.npz"), *PACKAGE.rglob("calibration.json")]
+    paths = [*PACKAGE.rglob("*.npz"), *PACKAGE.rglob("*.json")]
     return [digest(path) for path in sorted(paths)]

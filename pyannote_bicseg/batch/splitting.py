@@ -15,7 +15,7 @@ from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.batch import planning
 from pyannote_bicseg.batch.folder import OutputFolder, UnwrittenError
 from pyannote_bicseg.batch.jobs import Job, Outcome, Result
-from pyannote_bicseg.batch.labelling import apply
+from pyannote_bicseg.batch.labelling import apply, shared_once
 from pyannote_bicseg.batch.ledger import Entry
 from pyannote_bicseg.batch.names import as_file_name, numbered
 from pyannote_bicseg.batch.outputs import Report, Tally
@@ -64,6 +64,7 @@ def split_corpus(
     listed = planning.gather(inputs, listing, database)
     planned = planning.plan(listed, one_each=True)
     is_labelled = isinstance(turns, str | os.PathLike)
+    options = options if is_labelled else shared_once(turns, options)
     planning.with_labels(
         planned, {"turns": turns} if is_labelled else {}, "speakers", tier, columns
     )

@@ -17,6 +17,7 @@ from pyannote_bicseg.cli.options import (
     build_pipeline,
     no_garbage_collection,
     pipeline_options,
+    refuse,
     together,
 )
 from pyannote_bicseg.errors import SettingError
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 FORMAT_NAMES = "rttm", "textgrid", "eaf", "audacity", "json", "csv"
 COUNT = click.IntRange(min=1)
 COUNT_OPTIONS = "num_speakers", "min_speakers", "max_speakers"
+SPEAKER_OPTIONS = *COUNT_OPTIONS, "voices", "names", "per_channel"
 
 channel_options = together(
     click.option(
@@ -61,6 +63,19 @@ count_options = together(
     click.option("--num-speakers", type=COUNT, metavar="N", help="Exactly N speakers."),
     click.option("--min-speakers", type=COUNT, metavar="N", help="At least N speakers."),
     click.option("--max-speakers", type=COUNT, metavar="N", help="At most N speakers."),
+)
+speaker_options = together(
+    count_options,
+    click.option(
+        "--voices",
+        type=EXISTING,
+        metavar="DIR",
+        help="Name the people of whom this folder has a sample: Ana.wav or Ana/*.wav.",
+    ),
+    click.option(
+        "--names", metavar="A,B", help="Names for the others, in order of appearance or of channel."
+    ),
+    click.option("--per-channel", is_flag=True, default=None, help="Each channel is one person."),
 )
 speech_options = together(
     click.option("--speech", type=READABLE, help="Labels of speech regions, to replace ours."),
@@ -141,6 +156,8 @@ def check_call(audio: tuple[str, ...], options: dict[str, Any]) -> None:
 
 def check_counts(options: dict[str, Any]) -> None:
     exactly, fewest, most = map(options.get, COUNT_OPTIONS)
+    if options.get("per_channel"):
+        refuse([*COUNT_OPTIONS, "channel"], "--per-channel makes each channel a speaker")
     if exactly and not (fewest or 1) <= exactly <= (most or exactly):
         raise SettingError(
             f"--num-speakers {exactly} is outside the limits given: leave one of them out"

@@ -14,7 +14,7 @@ from pyannote_bicseg.cli.options import READABLE
     type=READABLE,
     help="Put the speakers on this transcript, or a folder of them: Whisper's JSON, SRT or VTT.",
 )
-@corpus.count_options
+@corpus.speaker_options
 @corpus.speech_options
 @corpus.corpus_options("rttm, or srt with --transcript", "srt", "vtt")
 def command(**options: Any) -> None:

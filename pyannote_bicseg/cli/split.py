@@ -29,7 +29,7 @@ from pyannote_bicseg.cli.options import (
 )
 @click.option("--into", metavar="DIR", required=True, help="The folder for the clips.")
 @click.option("--skip-overlap", is_flag=True, help="Leave out where people talk at once.")
-@corpus.count_options
+@corpus.speaker_options
 @pipeline_options
 @corpus.input_options
 def command(audio: tuple[str, ...], labels: Path | None, **options: Any) -> None:
@@ -40,7 +40,7 @@ def command(audio: tuple[str, ...], labels: Path | None, **options: Any) -> None
     corpus.check_call(audio, options)
     choice = {key: options.pop(key) for key in PIPELINE_OPTIONS}
     if labels:
-        refuse([*choice, *corpus.COUNT_OPTIONS], "--labels already says who speaks")
+        refuse([*choice, *corpus.SPEAKER_OPTIONS], "--labels already says who speaks")
     with no_garbage_collection():
         from pyannote_bicseg.batch import split_corpus
 

@@ -43,7 +43,7 @@ ONE_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Pa
 )
 @click.option("--overwrite", is_flag=True, help="Replace a file that is not a page of ours.")
 @corpus.channel_options
-@corpus.count_options
+@corpus.speaker_options
 @pipeline_options
 @no_garbage_collection()
 def command(
@@ -73,7 +73,7 @@ def command(
     if audio == STDIN and not embed_audio:
         raise SettingError("a page cannot link to standard input: leave out --link-audio")
     if labels:
-        refuse([*PIPELINE_OPTIONS, *corpus.COUNT_OPTIONS], "--labels already says who speaks")
+        refuse([*PIPELINE_OPTIONS, *corpus.SPEAKER_OPTIONS], "--labels already says who speaks")
     else:
         refuse(["tier", "columns"], "there are no --labels to read")
         corpus.check_counts(options)
@@ -89,7 +89,7 @@ def command(
         turns = _read(labels, audio, file, tier=options["tier"], columns=options["columns"])
     else:
         pipeline = build_pipeline("diarization", **{key: options[key] for key in PIPELINE_OPTIONS})
-        turns = pipeline(file, **{key: options[key] for key in corpus.COUNT_OPTIONS})
+        turns = pipeline(file, **{key: options[key] for key in corpus.SPEAKER_OPTIONS})
     duration = file["duration"]
     if words is not None:
         words = assign_speakers(words, turns, duration=duration)

@@ -10,6 +10,7 @@ from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.errors import LabelError, SettingError
 from pyannote_bicseg.pipelines.base import Analysis, File, Hook, Input, Pipeline
 from pyannote_bicseg.pipelines.learned import LearnedClustering
+from pyannote_bicseg.pipelines.result import completed
 from pyannote_bicseg.pipelines.sequential import SequentialClustering
 from pyannote_bicseg.pipelines.speakers import ClusteringMethod, spans
 from pyannote_bicseg.speakers.count import SpeakerCount
@@ -58,7 +59,7 @@ class SpeakerClustering(Pipeline[ClusteringMethod, Annotation]):
         rows = spans((segment for segment, _ in tracks), "segments")
         with self.analysed(file, hook) as analysis:
             labels = self._labels(analysis, rows, count).tolist()
-            names = {label: f"SPEAKER_{i:02d}" for i, label in enumerate(dict.fromkeys(labels))}
+            names = completed({}, dict.fromkeys(labels))
             records = ((*track, names[label]) for track, label in zip(tracks, labels, strict=True))
             return Annotation.from_records(records, uri=analysis.uri)
 

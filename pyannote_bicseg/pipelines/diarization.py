@@ -1,13 +1,15 @@
 """Speaker diarization."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
+from pyannote_bicseg.errors import SettingError
+from pyannote_bicseg.io.notes import tell
 from pyannote_bicseg.pipelines.base import File, Hook, Pipeline
 from pyannote_bicseg.pipelines.learned import LearnedDiarization
-from pyannote_bicseg.pipelines.result import Diarization
+from pyannote_bicseg.pipelines.result import Diarization, by_appearance, completed
 from pyannote_bicseg.pipelines.sequential import SequentialDiarization
 from pyannote_bicseg.pipelines.speakers import (
     DiarizationMethod,
@@ -15,7 +17,9 @@ from pyannote_bicseg.pipelines.speakers import (
     given_speech,
     regions,
 )
+from pyannote_bicseg.pipelines.voices import Enrolment, VoicesChoice, checked_names
 from pyannote_bicseg.speakers.count import SpeakerCount
+from pyannote_bicseg.speakers.learned.naming import Voices
 
 
 class SpeakerDiarization(Pipeline[DiarizationMethod, Diarization]):
@@ -33,6 +37,10 @@ class SpeakerDiarization(Pipeline[DiarizationMethod, Diarization]):
         "sequential": SequentialDiarization,
     }
 
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._enrolment = Enrolment()
+
     def apply(
         self,
         file: File,
@@ -41,26 +49,67 @@ class SpeakerDiarization(Pipeline[DiarizationMethod, Diarization]):
         min_speakers: int | None = None,
         max_speakers: int | None = None,
         speech: Any = None,
+        voices: VoicesChoice | None = None,
+        names: str | Sequence[str] | None = None,
+        per_channel: bool = False,
         return_embeddings: bool = False,
         hook: Hook | None = None,
     ) -> Any:
         """Diarize. `speech` regions, or `file["speech"]`, replace our own speech detection.
 
+        Those of whom there are `voices` get their own names, and the others take `names` in order
+        of appearance. With `per_channel`, each channel is one person, in the order of channels.
         With `return_embeddings`, return the turns and their embeddings, as pyannote.audio 3 does.
         """
         count = SpeakerCount.of(num_speakers, min_speakers, max_speakers)
-        speech = given_speech(file, speech)
+        speech, spare = given_speech(file, speech), checked_names(names)
+        known = None if voices is None else self.enrol(voices)
+        if both := known and sorted({*known.names} & {*spare}):
+            raise SettingError(f"{both[0]} has a voice, and so cannot be among the names too")
+        if per_channel and count != SpeakerCount():
+            raise SettingError("per_channel makes each channel a speaker: leave out the count")
+        learned = (
+            self._learned("voices" if known else "per_channel") if known or per_channel else None
+        )
+
         with self.analysed(file, hook) as analysis:
             speech = regions(speech, analysis.duration)
-            found = self.method.diarize(analysis.features, speech, count)
+            if learned and per_channel:
+                found = learned.per_channel(analysis.features, speech, known)
+                if len(found.embeddings) == 1:
+                    tell(f"{analysis.uri}: it has no two channels that differ, so one speaker")
+            elif learned:
+                found = learned.diarize(analysis.features, speech, count, known)
+            else:
+                found = self.method.diarize(analysis.features, speech, count)
             inside = np.array([[0, analysis.duration]]) if speech is None else speech
+            turns = cropped(found.turns, inside)
+            order = range(len(found.embeddings)) if per_channel else by_appearance(turns)
             result = Diarization.from_turns(
                 analysis.uri,
-                cropped(found.turns, inside),
+                turns,
                 embeddings=found.embeddings,
                 exclusive=found.exclusive and cropped(found.exclusive, inside),
+                names=completed(found.names, order, spare),
             )
         return (result, result.speaker_embeddings) if return_embeddings else result
+
+    def enrol(self, voices: VoicesChoice) -> Voices:
+        """Check and embed people's samples: a folder of Ana.wav or Ana/*.wav, or {"Ana": [paths]}.
+
+        The result serves as `voices`, in any process. It is not for storing.
+
+        Example:
+            known = pipeline.enrol("voices")
+            turns = pipeline("talk.flac", voices=known)
+        """
+        model = "" if self.embedding is None else self.embedding.digest
+        return self._enrolment.voices(voices, model, self._learned("voices").sample)
+
+    def _learned(self, option: str) -> LearnedDiarization:
+        if not isinstance(method := self.method, LearnedDiarization):
+            raise SettingError(f"{option} is for the method learned, not for {self.method_name}")
+        return method
 
     def get_metric(self) -> Any:
         from pyannote_bicseg.metrics import CondensedErrorRate

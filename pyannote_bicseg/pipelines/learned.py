@@ -1,5 +1,7 @@
 """The default methods of the three speaker pipelines: `speakers/learned`, given its model."""
 
+from dataclasses import replace
+
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.io.audio import Recording
 from pyannote_bicseg.pipelines.base import Method
@@ -12,9 +14,11 @@ from pyannote_bicseg.pipelines.speakers import (
 )
 from pyannote_bicseg.speakers.count import SpeakerCount
 from pyannote_bicseg.speakers.learned.changes import change_curve, detect_changes
-from pyannote_bicseg.speakers.learned.diarize import analyse, diarize
+from pyannote_bicseg.speakers.learned.diarize import analyse, diarize, diarize_per_channel
+from pyannote_bicseg.speakers.learned.enrolment import Sample, embedded_sample
 from pyannote_bicseg.speakers.learned.features import SpeakerFeatures
 from pyannote_bicseg.speakers.learned.model import shipped_model
+from pyannote_bicseg.speakers.learned.naming import Voices
 from pyannote_bicseg.speakers.learned.segments import cluster_segments
 from pyannote_bicseg.speakers.learned.settings import DiarizationSettings, SpeakerSettings
 
@@ -30,9 +34,27 @@ class LearnedDiarization(DiarizationMethod):
     analyse = _speaker_features
 
     def diarize(
-        self, features: SpeakerFeatures, speech: Floats | None, count: SpeakerCount
+        self,
+        features: SpeakerFeatures,
+        speech: Floats | None,
+        count: SpeakerCount,
+        voices: Voices | None = None,
     ) -> Speakers:
-        return Speakers.of(diarize(features, shipped_model(), self.settings, count, speech))
+        return Speakers.of(diarize(features, shipped_model(), self.settings, count, speech, voices))
+
+    def per_channel(
+        self, features: SpeakerFeatures, speech: Floats | None, voices: Voices | None
+    ) -> Speakers:
+        return Speakers.of(
+            diarize_per_channel(features, shipped_model(), self.settings, speech, voices)
+        )
+
+    def sample(self, recording: Recording) -> Sample | None:
+        """A person's voice, or None if nobody speaks."""
+        features = _speaker_features(replace(self, settings=SpeakerSettings()), recording)
+        if not len(features.spoken):
+            return None
+        return embedded_sample(features, shipped_model(), recording.name)
 
 
 class LearnedChanges(ChangeMethod):

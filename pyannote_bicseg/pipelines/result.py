@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from itertools import pairwise
+from itertools import chain, count, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -37,15 +37,15 @@ class Diarization(Annotation):  # type: ignore[misc]
         *,
         embeddings: Floats,
         exclusive: Iterable[Turn] | None = None,
+        names: Mapping[Any, str] | None = None,
     ) -> Self:
-        """Name the speakers SPEAKER_00, SPEAKER_01... in order of appearance.
+        """Call the speakers who have no `names` SPEAKER_00, SPEAKER_01... in order of appearance.
 
         A turn's speaker is its row in `embeddings`. `turns` may overlap; `exclusive` may not, and
         without it, whoever started last holds the floor.
         """
         turns = sorted(turn for turn in turns if Segment(turn[0], turn[1]))
-        rows: dict[Any, None] = dict.fromkeys(speaker for _, _, speaker in turns)
-        names = {row: f"SPEAKER_{order:02d}" for order, row in enumerate(rows)}
+        names = completed(names or {}, by_appearance(turns))
         result: Self = _annotation(cls, uri, _renamed(turns, names))
         if exclusive is not None:
             result._exclusive = _renamed((turn for turn in exclusive if turn[2] in names), names)
@@ -112,6 +112,21 @@ class Diarization(Annotation):  # type: ignore[misc]
     def __delitem__(self, key: Any) -> None:
         self._exclusive = None
         super().__delitem__(key)
+
+
+def by_appearance(turns: Iterable[Turn]) -> list[Any]:
+    """The speakers, in the order in which they first speak."""
+    return [*dict.fromkeys(who for start, end, who in sorted(turns) if Segment(start, end))]
+
+
+def completed(
+    names: Mapping[Any, str], speakers: Iterable[Any], spare: Iterable[str] = ()
+) -> dict[Any, str]:
+    """A name for each speaker: their own, or the next `spare` one, or else the next number."""
+    numbers = (f"SPEAKER_{number:02d}" for number in count())
+    taken = {*names.values(), *(spare := [*spare])}
+    unused = chain(spare, (name for name in numbers if name not in taken))
+    return {speaker: names.get(speaker) or next(unused) for speaker in speakers}
 
 
 def _turns(annotation: Annotation) -> list[Turn]:

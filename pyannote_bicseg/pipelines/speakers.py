@@ -1,6 +1,7 @@
 """What the three speaker pipelines ask of their methods, and the options that they share."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -31,10 +32,13 @@ class Speakers:
     turns: list[Turn]
     embeddings: Floats
     exclusive: list[Turn] | None = None
+    names: Mapping[int, str] = field(default_factory=dict)  # of those whose voices are known
 
     @classmethod
     def of(cls, activity: SpeakerActivity) -> Self:
-        return cls(activity.turns(), activity.embeddings, activity.exclusive_turns())
+        return cls(
+            activity.turns(), activity.embeddings, activity.exclusive_turns(), activity.names
+        )
 
 
 class ChangeMethod(Method):

@@ -1,7 +1,7 @@
 """From (frame, speaker) activity to turns, as people would label them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -20,11 +20,28 @@ class SpeakerActivity:
     exclusive: Ints  # (frame,) the one who holds the floor, or `NOBODY`
     embeddings: Floats  # (speaker, dimension)
     grid: FrameGrid
+    names: Mapping[int, str] = field(default_factory=dict)  # of those whose voices are known
 
     @classmethod
     def silent(cls, frames: int, dimensions: int, grid: FrameGrid) -> Self:
         nobody = np.full(frames, NOBODY, np.int32)
         return cls(one_hot(0, nobody), nobody, np.empty((0, dimensions)), grid)
+
+    @classmethod
+    def of(
+        cls,
+        first: Ints,
+        others: Iterable[Ints],
+        embeddings: Floats,
+        grid: FrameGrid,
+        pauses: tuple[float, float] | None,
+    ) -> Self:
+        """From who holds each frame, and who else speaks in it.
+
+        `pauses` are the seconds that are `bridged`. With None, every frame goes to somebody.
+        """
+        exclusive = everywhere(first) if pauses is None else bridged(first, *grid.frames(pauses))
+        return cls(one_hot(len(embeddings), exclusive, *others), exclusive, embeddings, grid)
 
     def turns(self) -> list[Turn]:
         """Each speaker's runs of active frames, in seconds."""

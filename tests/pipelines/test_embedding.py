@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from huggingface_hub import constants
 from speaker_models import onnx_model, spectrum
-from workspace import DEMO, RATE
+from two_voices import TALK, TRUTH
+from workspace import RATE
 
 from pyannote_bicseg import (
     PhoneSegmentation,
@@ -17,12 +18,8 @@ from pyannote_bicseg import (
 )
 from pyannote_bicseg.batch import run_corpus
 from pyannote_bicseg.io.audio import open_recording
-from pyannote_bicseg.io.labels import read_labels
 from pyannote_bicseg.metrics import CondensedErrorRate
 from pyannote_bicseg.speakers.learned import diarize
-
-TALK = DEMO / "demo.ogg"
-(TRUTH,) = (labels.annotation for labels in read_labels(DEMO / "demo.rttm").values())
 
 
 class Listener:

@@ -1,20 +1,29 @@
 """The default diarizer, in the six steps of docs/speakers.md."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.features.frames import AudioSource, FrameGrid
+from pyannote_bicseg.features.levels import ChannelMeter
 from pyannote_bicseg.features.memo import remembered
+from pyannote_bicseg.models.vectors import unit
 from pyannote_bicseg.speakers.count import SpeakerCount
 from pyannote_bicseg.speakers.learned.activity import detect_speech
+from pyannote_bicseg.speakers.learned.channels import (
+    have_own_channels,
+    on_own_channels,
+    talking_channels,
+)
 from pyannote_bicseg.speakers.learned.clustering import overcluster
-from pyannote_bicseg.speakers.learned.embeddings import ClusterEmbeddings
+from pyannote_bicseg.speakers.learned.embeddings import ClusterEmbeddings, Embed
 from pyannote_bicseg.speakers.learned.features import SpeakerFeatures, SpeechFrames
 from pyannote_bicseg.speakers.learned.merging import merge_into_speakers
 from pyannote_bicseg.speakers.learned.model import SpeakerModel
+from pyannote_bicseg.speakers.learned.naming import Voices, named
 from pyannote_bicseg.speakers.learned.network import VECTOR_SIZE
 from pyannote_bicseg.speakers.learned.overlap import further_speakers
 from pyannote_bicseg.speakers.learned.resegmentation import (
@@ -24,10 +33,10 @@ from pyannote_bicseg.speakers.learned.resegmentation import (
     label_recording,
     resegment,
 )
-from pyannote_bicseg.speakers.learned.second_opinion import EmbedSamples, embed_clips
+from pyannote_bicseg.speakers.learned.second_opinion import EmbedSamples, embed_clips, within_budget
 from pyannote_bicseg.speakers.learned.segmentation import propose_changes
 from pyannote_bicseg.speakers.learned.settings import DiarizationSettings, SpeakerSettings
-from pyannote_bicseg.speakers.turns import SpeakerActivity, bridged, everywhere, one_hot
+from pyannote_bicseg.speakers.turns import SpeakerActivity
 
 # The user's model is slow. While there are more clusters than it can hear in a few seconds, our
 # own embedder makes the merges whose log-odds pass `SURE`, which is 95%.
@@ -42,11 +51,12 @@ def analyse(
 ) -> SpeakerFeatures:
     """1. Listen: the only step that hears all the audio, so that tuning need run it only once."""
     mel = model.front_end.mel
-    outputs = model.run(audio.channel_blocks(mel.sample_rate))
+    meter = ChannelMeter(mel.hop)
+    outputs = model.run(meter.tapped(audio.channel_blocks(mel.sample_rate)))
     speech = detect_speech(outputs.speech, settings.speech_threshold, model.calibration.activity)
     grid = FrameGrid(mel.hop / mel.sample_rate, audio.duration)
     second_opinion = None if embedding is None else partial(embed_clips, embedding, audio)
-    return SpeakerFeatures(outputs, speech, grid, second_opinion)
+    return SpeakerFeatures(outputs, speech, grid, second_opinion, meter.powers(speech.size))
 
 
 def first_clusters(
@@ -54,7 +64,7 @@ def first_clusters(
 ) -> tuple[Ints, ClusterEmbeddings]:
     """More clusters than speakers, as a label for each frame of `features.sample`."""
     # 2. Propose changes.
-    edges = propose_changes(features.sample, fewest)
+    edges = propose_changes(features.sample.with_positions(), fewest)
     return clustered(features.sample, edges, features, model, fewest, threshold)
 
 
@@ -69,17 +79,19 @@ def clustered(
 ) -> tuple[Ints, ClusterEmbeddings]:
     """Group the pieces between `edges`. Any merge that is made passes `threshold`."""
     # 3. Overcluster.
-    clusters = overcluster(speech, edges, fewest)
+    clusters = overcluster(speech.with_positions(), edges, fewest)
     # 4. Resegment, and embed a few seconds of each cluster.
     clusters, _ = resegment(speech, clusters, model.calibration.hmm, fewest, decoder)
-    ours, kept = partial(model.embed, features.outputs), SpeakerCount(max(fewest, AFFORDABLE))
-    if features.second_opinion and clusters.max() >= kept.fewest:
-        embeddings, sure = ClusterEmbeddings.of(speech, clusters, ours), max(threshold, SURE)
-        clusters = merge_into_speakers(
-            speech, clusters, embeddings, model.calibration, sure, kept, decoder
-        )
-    embed = (features.second_opinion or ours) if clusters.max() >= fewest else _unheard
-    return clusters, ClusterEmbeddings.of(speech, clusters, embed)
+    embed: Embed = partial(model.embed, features.outputs)
+    if features.second_opinion is not None:
+        if clusters.max() >= (kept := max(fewest, AFFORDABLE)):
+            ours, sure = ClusterEmbeddings.of(speech, clusters, embed), max(threshold, SURE)
+            clusters = merge_into_speakers(
+                speech, clusters, ours, model.calibration, sure, SpeakerCount(kept), decoder
+            )
+        embed = partial(within_budget, features.second_opinion)
+    can_merge = clusters.max() >= fewest
+    return clusters, ClusterEmbeddings.of(speech, clusters, embed if can_merge else _unheard)
 
 
 def _unheard(clips: Sequence[Ints]) -> Floats:
@@ -88,7 +100,11 @@ def _unheard(clips: Sequence[Ints]) -> Floats:
 
 
 def find_speakers(
-    features: SpeakerFeatures, model: SpeakerModel, settings: SpeakerSettings, count: SpeakerCount
+    features: SpeakerFeatures,
+    model: SpeakerModel,
+    settings: SpeakerSettings,
+    count: SpeakerCount,
+    voices: Voices | None = None,
 ) -> tuple[Ints, ClusterModels]:
     """Who holds each frame, or `NOBODY`, and a model of each of them. There must be some speech."""
     speech, calibration, threshold = features.sample, model.calibration, settings.merge_threshold
@@ -97,7 +113,7 @@ def find_speakers(
         # No value that tuning tries moves the first clusters, so its trials share them.
         first = remembered(first_clusters, features, model, count.fewest, max(threshold, SURE))
         # 5. Merge.
-        merged = merge_into_speakers(speech, *first, calibration, threshold, count)
+        merged = merge_into_speakers(speech, *first, calibration, threshold, count, voices=voices)
     speakers = ClusterModels.fit(speech, merged, calibration.hmm)
     labels = label_recording(features, speakers)
     if len(np.unique(labels[features.spoken])) < count.fewest:
@@ -111,18 +127,64 @@ def diarize(
     settings: DiarizationSettings,
     count: SpeakerCount,
     regions: Floats | None = None,
+    voices: Voices | None = None,
 ) -> SpeakerActivity:
     """Who speaks in each mel frame. Given the user's speech `regions`, all of them is covered."""
     features, calibration, grid = features.within(regions), model.calibration, features.grid
     if not len(features.spoken):
         return SpeakerActivity.silent(features.speech.size, VECTOR_SIZE, grid)
-    labels, speakers = find_speakers(features, model, settings, count)
+    labels, speakers = find_speakers(features, model, settings, count, voices)
 
     # 6. Finish: bridge short pauses, and add those who overlap.
     threshold = settings.overlap_threshold
     further = further_speakers(features, labels, speakers.centroids, calibration, threshold)
     first, *others = (features.in_mel_frames(each) for each in (labels, *further))
-    pauses = grid.frames([settings.pause_in_turn, settings.pause_between_turns])
-    exclusive = bridged(first, *pauses) if regions is None else everywhere(first)
-    active = one_hot(len(speakers), exclusive, *others)
-    return SpeakerActivity(active, exclusive, speakers.centroids, grid)
+    pauses = settings.pause_in_turn, settings.pause_between_turns
+    if speakers.places and have_own_channels(speakers.places, labels):
+        first, *others = on_own_channels(features, speakers.places, first, others)
+        pauses = settings.pause_in_turn, 0  # the channels show how long an answer took
+    filled = pauses if regions is None else None
+    found = SpeakerActivity.of(first, others, speakers.centroids, grid, filled)
+    return _with_names(found, features, model, settings, voices)
+
+
+def diarize_per_channel(
+    features: SpeakerFeatures,
+    model: SpeakerModel,
+    settings: DiarizationSettings,
+    regions: Floats | None = None,
+    voices: Voices | None = None,
+) -> SpeakerActivity:
+    """Speaker n is whoever talks on channel n. Channels that never differ are one."""
+    features, channels = features.within(regions), np.arange(features.powers.shape[1])
+    if not len(channels) or not len(features.spoken):
+        return diarize(features, model, settings, SpeakerCount(1, 1), regions, voices)
+    first, *others = talking_channels(features, channels)
+    members = features.in_frames(first)[features.sampled] == channels[:, None]
+    centroids = unit(members @ features.outputs.vectors(features.sampled))
+    pauses = (settings.pause_in_turn, 0) if regions is None else None
+    found = SpeakerActivity.of(first, others, centroids, features.grid, pauses)
+    return _with_names(found, features, model, settings, voices)
+
+
+def speaker_embeddings(
+    found: SpeakerActivity, features: SpeakerFeatures, model: SpeakerModel
+) -> tuple[Ints, Floats]:
+    """The speakers who hold any of the sampled frames, and what the embedder makes of each."""
+    holders = features.in_frames(found.exclusive)[features.sampled]
+    present, labels = np.unique(holders, return_inverse=True)
+    return present, ClusterEmbeddings.of(features.sample, labels, features.embedder(model)).sums
+
+
+def _with_names(
+    found: SpeakerActivity,
+    features: SpeakerFeatures,
+    model: SpeakerModel,
+    settings: DiarizationSettings,
+    voices: Voices | None,
+) -> SpeakerActivity:
+    if voices is None:
+        return found
+    present, embeddings = speaker_embeddings(found, features, model)
+    names = named(embeddings, voices, settings.name_threshold)
+    return replace(found, names={int(present[row]): name for row, name in names.items()})

@@ -1,8 +1,8 @@
 """A recording as the speaker model describes it, read in pieces that stay small at any length."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -12,8 +12,9 @@ from pyannote_bicseg.arrays import Bools, Floats, Ints, make_read_only
 from pyannote_bicseg.features.frames import FrameGrid, runs
 from pyannote_bicseg.features.mfcc import cepstra
 from pyannote_bicseg.models.gaussian import Gaussians
-from pyannote_bicseg.speakers.learned.model import BACKGROUND_FRAMES, FrameOutputs
+from pyannote_bicseg.speakers.learned.model import BACKGROUND_FRAMES, FrameOutputs, SpeakerModel
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
+from pyannote_bicseg.speakers.learned.places import frame_positions
 from pyannote_bicseg.speakers.turns import NOBODY
 
 CEPSTRA = 20  # MFCCs of each mel frame, for the Gaussians
@@ -58,12 +59,13 @@ class SpeechFrames:
     overlap_probability: Floats
     break_probability: Floats  # that speech dips, or overlaps, in the frame
     background: Floats  # (frame, BACKGROUND_BANDS) the log-mel floor of the seconds around it
+    positions: Floats  # (frame, channel) as in `places`, with no columns if they say nothing
 
     def __post_init__(self) -> None:
         make_read_only(self)
 
     @classmethod
-    def of(cls, outputs: FrameOutputs, frames: Ints) -> Self:
+    def of(cls, outputs: FrameOutputs, frames: Ints, positions: Floats | None = None) -> Self:
         spoken = expit(np.ascontiguousarray(outputs.speech[frames].T))
         overlap = expit(outputs.overlap[frames])
         led = np.ones((len(frames), SUBFRAMES, 1 + CEPSTRA), np.float32)
@@ -79,6 +81,7 @@ class SpeechFrames:
             overlap_probability=overlap,
             break_probability=np.maximum(1 - spoken.min(axis=0), overlap),
             background=outputs.backgrounds[frames // BACKGROUND_FRAMES],
+            positions=np.empty((len(frames), 0)) if positions is None else positions[frames],
         )
 
     def __len__(self) -> int:
@@ -86,6 +89,14 @@ class SpeechFrames:
 
     def __getitem__(self, frames: slice) -> "SpeechFrames":
         return SpeechFrames(*(array[frames] for array in vars(self).values()))
+
+    def with_positions(self) -> "SpeechFrames":
+        """With each frame's position in its vector, for the steps that look at those alone."""
+        if not self.positions.size:
+            return self
+        known = self.positions.any(axis=1, keepdims=True)
+        centred = (self.positions - self.positions.sum(axis=0) / max(known.sum(), 1)) * known
+        return replace(self, vectors=np.hstack([self.vectors, centred], dtype=np.float32))
 
     def sums(self, labels: Ints) -> Floats:
         """The sum of each label's vectors. Labels count from 0."""
@@ -106,6 +117,8 @@ class SpeakerFeatures:
     speech: Bools  # (frame, SUBFRAMES)
     grid: FrameGrid  # of mel frames
     second_opinion: Callable[[Sequence[Ints]], Floats] | None = None  # the user's model, an `Embed`
+    # (mel frame, channel), from `ChannelMeter`
+    powers: Floats = field(default_factory=lambda: np.empty((0, 0), np.float32))
 
     def __post_init__(self) -> None:
         make_read_only(self)
@@ -131,15 +144,27 @@ class SpeakerFeatures:
         return self.spoken[evenly(stretches, MOST_FRAMES / len(self.spoken))]
 
     @cached_property
+    def positions(self) -> Floats | None:
+        return frame_positions(self.powers, self.spoken) if self.powers.size else None
+
+    @cached_property
     def sample(self) -> SpeechFrames:
         return self.at(self.sampled)
+
+    def in_frames(self, labels: Ints) -> Ints:
+        """From a label for each mel frame to one for each frame."""
+        return np.asarray(labels.reshape(-1, SUBFRAMES).max(axis=1))
 
     def in_mel_frames(self, labels: Ints) -> Ints:
         """From a label for each frame to one for each mel frame, or `NOBODY` where none speaks."""
         return np.where(self.speech, labels[:, None], NOBODY).ravel()
 
+    def embedder(self, model: SpeakerModel) -> Callable[[Sequence[Ints]], Floats]:
+        """The user's model, or else our own."""
+        return self.second_opinion or partial(model.embed, self.outputs)
+
     def at(self, frames: Ints) -> SpeechFrames:
-        return SpeechFrames.of(self.outputs, frames)
+        return SpeechFrames.of(self.outputs, frames, self.positions)
 
     def blocks(self) -> Iterator[SpeechFrames]:
         """All the spoken frames, a few minutes at a time."""

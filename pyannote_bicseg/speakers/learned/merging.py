@@ -1,24 +1,35 @@
 """Merge the clusters that are one person, the likeliest pair first."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
 import numpy as np
 
-from pyannote_bicseg.arrays import Ints
+from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.models.rule import Rule
 from pyannote_bicseg.speakers.count import SpeakerCount
 from pyannote_bicseg.speakers.learned.calibration import Calibration
 from pyannote_bicseg.speakers.learned.embeddings import ClusterEmbeddings
 from pyannote_bicseg.speakers.learned.evidence import ClusterStatistics
 from pyannote_bicseg.speakers.learned.features import SpeechFrames
+from pyannote_bicseg.speakers.learned.naming import Voices, merge_log_odds
+from pyannote_bicseg.speakers.learned.places import Places
 from pyannote_bicseg.speakers.learned.resegmentation import Decoder, decode, resegment
+
+Hint = Callable[[ClusterStatistics], Floats]  # what to add to the log-odds of each two clusters
 
 
 def merge_likeliest(
-    clusters: ClusterStatistics, rule: Rule, threshold: float, count: SpeakerCount
+    clusters: ClusterStatistics,
+    rule: Rule,
+    threshold: float,
+    count: SpeakerCount,
+    hints: Sequence[Hint] = (),
 ) -> None:
     """Merge the likeliest pair while it passes `threshold`, within the limits on the count."""
     while len(clusters) > count.fewest:
         pairs, evidence = clusters.evidence()
-        log_odds = rule.log_odds(evidence)
+        log_odds = rule.log_odds(evidence) + sum(hint(clusters)[*pairs.T] for hint in hints)
         if log_odds.max() < threshold and len(clusters) <= count.most:
             return
         clusters.merge(*pairs[log_odds.argmax()])
@@ -32,14 +43,22 @@ def merge_into_speakers(
     threshold: float,
     count: SpeakerCount,
     decoder: Decoder = decode,
+    voices: Voices | None = None,
 ) -> Ints:
     """Merge and resegment by turns, until nothing more merges."""
+    hints: list[Hint] = [partial(_places, speech)] if speech.positions.size else []
+    if voices is not None:
+        hints.append(lambda clusters: merge_log_odds(clusters.embeddings.sums, voices))
     resegmented = False
     while len(embeddings) > count.fewest:
         clusters = ClusterStatistics(speech, labels, embeddings)
-        merge_likeliest(clusters, calibration.merging, threshold, count)
+        merge_likeliest(clusters, calibration.merging, threshold, count, hints)
         if resegmented and len(clusters) == len(embeddings):
             break
         labels, kept = resegment(speech, clusters.labels, calibration.hmm, count.fewest, decoder)
         embeddings, resegmented = clusters.embeddings.regrouped(np.eye(len(clusters))[kept]), True
     return labels
+
+
+def _places(speech: SpeechFrames, clusters: ClusterStatistics) -> Floats:
+    return Places.fit(speech.positions, clusters.labels).merge_log_odds()

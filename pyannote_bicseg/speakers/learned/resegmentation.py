@@ -13,6 +13,7 @@ from pyannote_bicseg.models.vectors import unit
 from pyannote_bicseg.speakers.learned.calibration import HmmCalibration
 from pyannote_bicseg.speakers.learned.features import SpeakerFeatures, SpeechFrames
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
+from pyannote_bicseg.speakers.learned.places import Places
 from pyannote_bicseg.speakers.turns import NOBODY
 
 # In frames. They bound memory, and keep the work in the processor's cache.
@@ -32,6 +33,7 @@ class ClusterModels:
     half_log_determinants: Floats
     whitenings: Floats
     calibration: HmmCalibration
+    places: Places | None = None  # among channels that differ
 
     @classmethod
     def fit(cls, speech: SpeechFrames, labels: Ints, calibration: HmmCalibration) -> Self:
@@ -44,6 +46,7 @@ class ClusterModels:
             half_log_determinants=half_log_determinants.astype(np.float32),
             whitenings=whitenings.astype(np.float32),
             calibration=calibration,
+            places=Places.fit(speech.positions, labels) if speech.positions.size else None,
         )
 
     def __len__(self) -> int:
@@ -54,6 +57,8 @@ class ClusterModels:
         weight, freedom = self.calibration.cepstral_weight, self.calibration.degrees_of_freedom
         dimensions = self.whitenings.shape[1]
         scores = speech.vectors @ (self.calibration.vector_weight * self.centroids.T)
+        if self.places is not None:
+            scores += self.places.scores(speech.positions)
         # Student's t: −½ log|Σ| − ½ (d + ν) log(ν + Mahalanobis²), less a constant.
         scores -= weight * self.half_log_determinants
         for start in range(0, len(speech), SCORED_AT_ONCE):

@@ -11,6 +11,7 @@ from pyannote_bicseg.features.frames import AudioSource, runs
 from pyannote_bicseg.io.mix import mixed
 from pyannote_bicseg.io.notes import collected_notes
 from pyannote_bicseg.models.vectors import unit
+from pyannote_bicseg.speakers.learned.embeddings import Embed
 from pyannote_bicseg.speakers.learned.frontend import MEL
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
 
@@ -18,6 +19,13 @@ EmbedSamples: TypeAlias = Callable[[Floats], Any]  # from mono float32 at `RATE`
 
 RATE, FRAME = MEL.sample_rate, MEL.hop * SUBFRAMES  # samples in a second, and in a frame
 SHORTEST = RATE  # a shorter clip is repeated, since models fail on one or return NaN
+BUDGET, LEAST_SHARE = 1250, 0.6  # frames (100 s) of all the clusters, and the least of each
+
+
+def within_budget(embed: Embed, clips: Sequence[Ints]) -> Floats:
+    """Embed clips, which are all shortened alike if together they are long."""
+    share = np.clip(BUDGET / sum(map(len, clips)), LEAST_SHARE, 1)
+    return embed([clip[: int(np.ceil(share * len(clip)))] for clip in clips])
 
 
 def embed_clips(embed: EmbedSamples, audio: AudioSource, clips: Sequence[Ints]) -> Floats:

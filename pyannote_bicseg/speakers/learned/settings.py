@@ -21,9 +21,11 @@ class DiarizationSettings(SpeakerSettings):
     """A turn runs on over a pause of `pause_in_turn` seconds.
 
     Two speakers share a pause of `pause_between_turns`. Further speakers are added where the
-    log-odds of overlap pass `overlap_threshold`.
+    log-odds of overlap pass `overlap_threshold`. A speaker gets the name of a known voice where the
+    log-odds that it is theirs pass `name_threshold`, by default odds of 2 to 1.
     """
 
     pause_in_turn: float = setting(1.0, allowed=(0, 60), search=(0, 3))
     pause_between_turns: float = setting(0.8, allowed=(0, 60), search=(0, 2))
     overlap_threshold: float = setting(0.0, allowed=(-50, 50), search=(-2, 4))
+    name_threshold: float = setting(0.7, allowed=(-50, 50))

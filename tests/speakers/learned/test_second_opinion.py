@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 
 from pyannote_bicseg.errors import BicsegError, SettingError
-from pyannote_bicseg.speakers.learned.second_opinion import FRAME, RATE, cut_out, embed_samples
+from pyannote_bicseg.speakers.learned.second_opinion import (
+    FRAME,
+    RATE,
+    cut_out,
+    embed_samples,
+    within_budget,
+)
 
 
 @pytest.mark.parametrize("block", [1000, FRAME, 7 * FRAME + 3])
@@ -12,6 +18,11 @@ def test_clips_hold_the_samples_of_their_frames_however_the_audio_is_cut(block):
     blocks = (samples[None, i : i + block] for i in range(0, len(samples), block))
     for clip, cut in zip(clips, cut_out(blocks, clips), strict=True):
         assert np.array_equal(cut, samples[np.isin(samples // FRAME, clip)])
+
+
+@pytest.mark.parametrize(("clips", "kept"), [(10, 100), (20, 63), (50, 60)])
+def test_many_clips_are_shortened_but_not_to_nothing(clips, kept):
+    assert within_budget(lambda heard: {*map(len, heard)}, [np.arange(100)] * clips) == {kept}
 
 
 def test_nothing_is_read_after_the_last_clip():
