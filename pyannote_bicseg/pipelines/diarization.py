@@ -1,6 +1,7 @@
 """Speaker diarization."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -37,10 +38,6 @@ class SpeakerDiarization(Pipeline[DiarizationMethod, Diarization]):
         "sequential": SequentialDiarization,
     }
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self._enrolment = Enrolment()
-
     def apply(
         self,
         file: File,
@@ -68,18 +65,16 @@ class SpeakerDiarization(Pipeline[DiarizationMethod, Diarization]):
             raise SettingError(f"{both[0]} has a voice, and so cannot be among the names too")
         if per_channel and count != SpeakerCount():
             raise SettingError("per_channel makes each channel a speaker: leave out the count")
-        learned = (
-            self._learned("voices" if known else "per_channel") if known or per_channel else None
-        )
+        learned = self._learned("per_channel") if per_channel else None
 
         with self.analysed(file, hook) as analysis:
             speech = regions(speech, analysis.duration)
-            if learned and per_channel:
+            if learned:
                 found = learned.per_channel(analysis.features, speech, known)
                 if len(found.embeddings) == 1:
                     tell(f"{analysis.uri}: it has no two channels that differ, so one speaker")
-            elif learned:
-                found = learned.diarize(analysis.features, speech, count, known)
+            elif known:
+                found = self._learned("voices").diarize(analysis.features, speech, count, known)
             else:
                 found = self.method.diarize(analysis.features, speech, count)
             inside = np.array([[0, analysis.duration]]) if speech is None else speech
@@ -105,6 +100,10 @@ class SpeakerDiarization(Pipeline[DiarizationMethod, Diarization]):
         """
         model = "" if self.embedding is None else self.embedding.digest
         return self._enrolment.voices(voices, model, self._learned("voices").sample)
+
+    @cached_property
+    def _enrolment(self) -> Enrolment:
+        return Enrolment()
 
     def _learned(self, option: str) -> LearnedDiarization:
         if not isinstance(method := self.method, LearnedDiarization):

@@ -14,7 +14,7 @@ from pyannote_bicseg.io.audio import AudioInput, Recording, open_recording
 from pyannote_bicseg.io.notes import tell
 from pyannote_bicseg.io.paths import find_files
 from pyannote_bicseg.models.vectors import unit
-from pyannote_bicseg.speakers.learned.enrolment import Sample
+from pyannote_bicseg.speakers.learned.enrolment import Sample, odd_samples
 from pyannote_bicseg.speakers.learned.naming import Voices
 from pyannote_bicseg.speakers.learned.second_opinion import RATE
 
@@ -103,6 +103,9 @@ class Enrolment:
         if model not in self._strangers:
             samples = filter(None, map(hear, _strangers()))
             self._strangers[model] = unit(np.array([sample.total for sample in samples]))
+        for name, own in found.items():
+            for odd in odd_samples(own, self._strangers[model]):
+                tell(f"{odd.file} and {own[0].file} seem to be of two people: are both {name}?")
         return Voices(tuple(found), unit(totals), self._strangers[model], model)
 
 

@@ -91,6 +91,8 @@ def test_a_config_holds_its_model_and_can_move(model, tmp_path):
     loaded = SpeakerDiarization.from_pretrained(shutil.move(tmp_path / "first", tmp_path / "moved"))
     assert pickle.loads(pickle.dumps(loaded)).fingerprint() == fingerprint
     assert len(loaded(TALK).labels()) == 2
+    as_pyannote_gives_it = {"checkpoint": str(tmp_path / "moved"), "subfolder": "embedding.onnx"}
+    assert SpeakerDiarization(embedding=as_pyannote_gives_it).fingerprint() == fingerprint
 
 
 def test_a_config_names_a_model_of_the_hub_and_refuses_a_function(tmp_path):

@@ -58,12 +58,8 @@ def test_channels_are_named_by_their_voices():
 
 def test_voices_join_what_would_be_split():
     pipeline, voices = SpeakerDiarization(), {"Ana": audio(ANA), "Ben": audio(BEN)}
-    splitting = next(
-        threshold
-        for threshold in np.arange(0, 20, 0.5)
-        if len(pipeline.instantiate({"merge_threshold": threshold})(TALK).labels()) > 2
-    )
-    assert pipeline.merge_threshold == splitting
+    while len(pipeline(TALK).labels()) == 2:
+        pipeline.instantiate({"merge_threshold": pipeline.merge_threshold + 0.5})
     assert pipeline(TALK, voices=voices).labels() == ["Ana", "Ben"]
 
 
@@ -82,6 +78,11 @@ def test_names_go_by_order_of_appearance(method):
 def test_a_bad_sample_is_named_with_its_fault(folder, samples, message):
     with pytest.raises(AudioError, match=rf"Ana\.wav.*{message}"):
         SpeakerDiarization()(TALK, voices=folder(**{"Ana.wav": samples}))
+
+
+def test_files_of_two_people_under_one_name_are_pointed_out(folder):
+    with pytest.warns(AudioWarning, match="seem to be of two people: are both Ana"):
+        SpeakerDiarization(embedding=spectrum).enrol(folder(**{"Ana/1.wav": ANA, "Ana/2.wav": BEN}))
 
 
 def test_short_clips_add_up_and_a_silent_one_is_passed_over(folder):

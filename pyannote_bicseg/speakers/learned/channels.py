@@ -10,7 +10,7 @@ from pyannote_bicseg.speakers.learned.places import Places
 from pyannote_bicseg.speakers.turns import NOBODY, bridged, everywhere
 
 OWN_CHANNEL = 0.9  # of a speaker's amplitude, or 6 dB over the other of two channels
-# In mel frames of 20 ms, and chosen by trial.
+# In mel frames of 20 ms. The first bounds memory, and the rest were chosen by trial.
 AT_ONCE = 3000
 SMOOTHING, SHORTEST = 3, 7  # of a clear voice
 BETWEEN_WORDS = 15  # a pause that a voice runs on over while another speaks

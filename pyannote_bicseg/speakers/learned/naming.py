@@ -87,11 +87,16 @@ def named(embeddings: Floats, voices: Voices, threshold: float) -> dict[int, str
     return {int(row): voices.names[voice] for voice, row in likeliest.items()}
 
 
+def unrivalled(embeddings: Floats, voices: Voices) -> tuple[Ints, Floats]:
+    """Each row's nearest voice and its log-odds, where several rows may be one person."""
+    nearest, evidence = naming_evidence(embeddings, voices)
+    return nearest, _log_odds(evidence._replace(rival=np.exp(evidence.spread)))
+
+
 def merge_log_odds(embeddings: Floats, voices: Voices) -> Floats:
     """For each two clusters: a gain if both have one known voice, and a loss if they have two."""
-    nearest, evidence = naming_evidence(embeddings, voices)
-    unrivalled = evidence._replace(rival=np.exp(evidence.spread))  # a rival may be the same person
-    chances = expit(_log_odds(unrivalled))
+    nearest, log_odds = unrivalled(embeddings, voices)
+    chances = expit(log_odds)
     signs = np.where(nearest[:, None] == nearest, 1, -1)
     return np.asarray(MERGE_WEIGHT * signs * np.outer(chances, chances))
 

@@ -1,36 +1,51 @@
 """Where a voice lies among the channels, as evidence of whose it is.
 
-A frame's position is the unit vector of its channels' amplitudes over their noise, or zero if none
-is over it. One decibel between two channels turns it by up to 0.06.
+A frame's position is the unit vector of its channels' amplitudes over their noise, or zero if it is
+too weak to tell. One decibel between two channels turns it by up to 0.06.
 """
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.ndimage import grey_opening, maximum_filter1d
 
 from pyannote_bicseg.arrays import Floats, Ints
-from pyannote_bicseg.models.vectors import unit
-from pyannote_bicseg.speakers.learned.bleed import NOISE_QUANTILE
+from pyannote_bicseg.models.vectors import lengths, unit
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
 
 # Chosen by trial.
 LEAST_SPREAD = 0.1  # anyone sways this much, so channels that vary less say nothing
-MOMENT = 6  # frames (0.5 s) whose positions are averaged to see whether they vary
+NOISE_WINDOW, PEAK_WINDOW = 25, 13  # frames (2 s and 1 s)
+OVER_NOISE, UNDER_PEAK = 4.0, 0.02  # ratios of power
+MOMENT, LEAST_SHARE = 12, 0.02  # frames (1 s), and the share of them that must lie elsewhere
 FRAME_WEIGHT, CLUSTER_WEIGHT = 0.7, 2.0  # the powers of Student's t, for a frame and for a cluster
 
 
 def frame_positions(powers: Floats, spoken: Ints) -> Floats:
     """From (mel frame, channel) powers. If the voices all lie in one place, it has no columns."""
     frames = powers.reshape(-1, SUBFRAMES, powers.shape[1]).mean(axis=1)
-    over_noise = np.maximum(frames - 3 * np.quantile(frames, NOISE_QUANTILE, axis=0), 0)
-    positions = np.sqrt(over_noise / (over_noise.sum(axis=1, keepdims=True) + np.float32(1e-30)))
-    heard = positions[spoken][positions[spoken].any(axis=1)]
-    moments = heard[: len(heard) // MOMENT * MOMENT].reshape(-1, MOMENT, heard.shape[1]).mean(1)
-    # Not the variance, in which someone who says little would count for little.
-    distances = np.linalg.norm(moments - np.median(moments, axis=0), axis=1) if moments.size else []
-    varies = np.count_nonzero(np.greater(distances, 2 * LEAST_SPREAD)) > max(len(moments) / 200, 1)
-    return np.asarray(positions if varies else positions[:, :0])
+    noise = grey_opening(frames, (NOISE_WINDOW, 1))  # which follows a fan that starts and stops
+    own = np.maximum(frames - 1.5 * noise, 0)  # the least power lies under the mean
+    total = own.sum(axis=1, keepdims=True)
+    # In weak frames, any other sound on one channel would pull the voice towards it.
+    peaks = maximum_filter1d(total, PEAK_WINDOW, axis=0)
+    is_clear = (total > OVER_NOISE * noise.sum(axis=1, keepdims=True)) & (
+        total > UNDER_PEAK * peaks
+    )
+    positions = np.sqrt(own / (total + np.float32(1e-30))) * is_clear
+    return np.asarray(positions if _vary(positions[spoken]) else positions[:, :0])
+
+
+def _vary(positions: Floats) -> bool:
+    """Whether some of the speech stays elsewhere for a while, as music would not make it."""
+    known = positions[positions.any(axis=1)]
+    if len(known) < MOMENT:
+        return False
+    whole = known[: len(known) // MOMENT * MOMENT].reshape(-1, MOMENT, known.shape[1])
+    moments = np.median(whole, axis=1)
+    elsewhere = lengths(moments - np.median(moments, axis=0)) > 2 * LEAST_SPREAD
+    return bool(elsewhere.sum() > max(LEAST_SHARE * len(moments), 1))
 
 
 @dataclass(frozen=True)
@@ -45,7 +60,8 @@ class Places:
     def fit(cls, positions: Floats, labels: Ints) -> Self:
         means = unit(np.transpose([np.bincount(labels, column) for column in positions.T]))
         distances = _squared_distances(positions, means)[np.arange(len(labels)), labels]
-        variance = float(np.median(distances)) + LEAST_SPREAD**2
+        known = distances[positions.any(axis=1)]
+        variance = (float(np.median(known)) if len(known) else 0.0) + LEAST_SPREAD**2
         return cls(means, np.bincount(labels) / len(labels), variance)
 
     def scores(self, positions: Floats) -> Floats:
