@@ -167,3 +167,9 @@ def find_boundaries(evidence: Evidence, settings: VerificationSettings) -> Float
 
 def segment(evidence: Evidence, duration: float, settings: VerificationSettings) -> Phones:
     return tile(find_boundaries(evidence, settings), evidence.speech, FrameGrid(STEP, duration))
+
+
+def confidences(evidence: Evidence, times: Floats) -> Floats:
+    """ΔBICC's gain at each time, squeezed to between 0 and 1. It only ranks boundaries."""
+    gain = evidence.gain.take(np.rint(times / STEP).astype(int), mode="clip").astype(float)
+    return np.asarray(1 - 1 / (1 + gain.clip(0)))

@@ -15,8 +15,8 @@ from pyannote_bicseg.phones.learned.correction import corrected
 from pyannote_bicseg.phones.learned.decoding import DecodingSettings, analyse, segment
 from pyannote_bicseg.phones.learned.fitting import RATE, Excerpt, choose_excerpts, cut_excerpts
 from pyannote_bicseg.pipelines.base import File
+from pyannote_bicseg.pipelines.within import OVERRUN
 
-OVERRUN = 0.1  # seconds by which labels may outlast their audio, as lossy codecs make them
 FITTED_SETTINGS = {"shortest_release": 0.005}  # the labels now say which releases count
 
 

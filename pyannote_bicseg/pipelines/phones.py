@@ -1,66 +1,33 @@
 """Phone segmentation."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
-from itertools import pairwise, repeat
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from itertools import count, repeat
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
-from pyannote.core import Annotation, Segment, SlidingWindow, SlidingWindowFeature, Timeline
+from pyannote.core import Annotation, Segment, SlidingWindowFeature, Timeline
 
-from pyannote_bicseg.arrays import Floats
+from pyannote_bicseg.allocator import collector_paused
 from pyannote_bicseg.errors import SettingError
-from pyannote_bicseg.io.audio import Recording
-from pyannote_bicseg.phones import sequential
-from pyannote_bicseg.phones.learned import decoding, model
-from pyannote_bicseg.phones.learned.decoding import DecodingSettings, PhoneFeatures
-from pyannote_bicseg.phones.pauses import Phones
-from pyannote_bicseg.phones.sequential import Evidence, VerificationSettings
-from pyannote_bicseg.pipelines.base import File, Hook, Input, Method, Pipeline, Presets
+from pyannote_bicseg.io.audio import open_recording
+from pyannote_bicseg.phones.learned import model
+from pyannote_bicseg.phones.within import PAUSE, PHONE, PhoneRow, Row
+from pyannote_bicseg.pipelines import within as intervals
+from pyannote_bicseg.pipelines.base import Analysis, File, Hook, Input, Pipeline
+from pyannote_bicseg.pipelines.phone_methods import LearnedPhones, PhoneMethod, SequentialPhones
 
 if TYPE_CHECKING:
     from pyannote_bicseg.pipelines.fitting import HeldBack
 
-
-class PhoneMethod(Method):
-    def segment(self, features: Any, duration: float) -> Phones:
-        raise NotImplementedError
-
-    def curve(self, features: Any) -> tuple[Floats, SlidingWindow]:
-        """The boundary score, and the window that each of its values stands for."""
-        raise NotImplementedError
-
-
-class LearnedPhones(PhoneMethod):
-    settings_class = DecodingSettings
-
-    def analyse(self, recording: Recording) -> PhoneFeatures:
-        weights = self.arrays or model.shipped_weights()
-        return decoding.analyse(recording.channel_blocks(model.MEL.sample_rate), weights)
-
-    def segment(self, features: PhoneFeatures, duration: float) -> Phones:
-        return decoding.segment(features, duration, self.settings)
-
-    def curve(self, features: PhoneFeatures) -> tuple[Floats, SlidingWindow]:
-        return features.curve, SlidingWindow(model.STEP, model.STEP)
-
-
-class SequentialPhones(PhoneMethod):
-    settings_class = VerificationSettings
-    presets: ClassVar[Presets] = {"paper": sequential.PAPER}
-
-    def analyse(self, recording: Recording) -> Evidence:
-        return sequential.gather_evidence(recording.blocks(sequential.RATE), self.settings)
-
-    def segment(self, features: Evidence, duration: float) -> Phones:
-        return sequential.segment(features, duration, self.settings)
-
-    def curve(self, features: Evidence) -> tuple[Floats, SlidingWindow]:
-        step = sequential.STEP
-        return features.gain.astype(np.float32), SlidingWindow(step, step, start=-step / 2)
+Intervals: TypeAlias = Timeline | Annotation | None
+_LISTEN = "phones/listen"  # marks a file that is analysed for a transcription
 
 
 class PhoneSegmentation(Pipeline[PhoneMethod, Timeline]):
-    """Cut a recording into phones and pauses, with no transcript, as a Timeline that tiles it.
+    """Cut a recording into phones and pauses, as a Timeline that tiles it.
+
+    It needs no transcript. A call also takes `within` and `transcribed`, as `annotate` does.
 
     Example:
         for segment in PhoneSegmentation()("sentence.flac"):
@@ -82,26 +49,84 @@ class PhoneSegmentation(Pipeline[PhoneMethod, Timeline]):
         elif self.arrays and (fault := model.first_fault(self.arrays)):
             raise SettingError(f"the fitted arrays are not those of the learned method: {fault}")
 
-    def apply(self, file: File, *, hook: Hook | None = None) -> Timeline:
-        with self.analysed(file, hook) as analysis:
-            phones = self.method.segment(analysis.features, analysis.duration)
-            timeline = Timeline(uri=analysis.uri)
-            for segment in _segments(phones):  # the constructor would shuffle them, and sort again
-                timeline.add(segment)
-            return timeline
+    def apply(
+        self,
+        file: File,
+        *,
+        within: Intervals = None,
+        transcribed: bool = False,
+        hook: Hook | None = None,
+    ) -> Timeline:
+        with collector_paused():
+            uri, rows = self._rows(file, within, transcribed, hook)
+            return _timeline([Segment(row[0], row[1]) for row in rows], uri)
 
-    def annotate(self, file: Input, *, hook: Hook | None = None) -> Annotation:
+    def annotate(
+        self,
+        file: Input,
+        *,
+        within: Intervals = None,
+        transcribed: bool = False,
+        hook: Hook | None = None,
+    ) -> Annotation:
         """The same segments as a call gives, each labelled "phone" or "pause".
+
+        They lie only `within` some intervals, if any are given, and keep their edges. With
+        `transcribed`, each interval gets the phones of its label, in IPA or ARPAbet. A warning
+        names any interval that is left out.
 
         Example:
             phones = PhoneSegmentation().annotate("sentence.flac")
             print(phones.label_duration("pause"))
         """
-        with self.analysed(self.prepare(file), hook) as analysis:
-            phones = self.method.segment(analysis.features, analysis.duration)
-            labels = ["pause" if pause else "phone" for pause in phones.pauses.tolist()]
-            records = zip(_segments(phones), repeat("_"), labels)
-            return Annotation.from_records(records, uri=analysis.uri)
+        with collector_paused():
+            uri, rows = self._rows(self.prepare(file), within, transcribed, hook)
+            tracks = repeat("_") if within is None else count()  # intervals may overlap
+            records = ((Segment(r[0], r[1]), n, r[2]) for r, n in zip(rows, tracks, strict=False))
+            return Annotation.from_records(records, uri=uri)
+
+    def table(
+        self,
+        file: Input,
+        *,
+        within: Intervals = None,
+        transcribed: bool = False,
+        hook: Hook | None = None,
+    ) -> list[PhoneRow]:
+        """What `annotate` gives, as rows that also have the word and the start's confidence.
+
+        Example:
+            rows = PhoneSegmentation().table("sentence.flac")
+            print(min(rows, key=lambda row: row.confidence).start)
+        """
+        _, rows = self._rows(self.prepare(file), within, transcribed, hook)
+        return list(map(PhoneRow._make, rows))
+
+    def _rows(
+        self, file: File, within: Intervals, transcribed: bool, hook: Hook | None
+    ) -> tuple[str, Iterable[Row]]:
+        intervals.check(within, transcribed)
+        with self.analysed(ChainMap(file, {_LISTEN: True}) if transcribed else file, hook) as found:
+            uri, duration, method = found.uri, found.duration, self.method
+            words = [] if within is None else intervals.words_of(within, uri, duration)
+            if transcribed:
+                return uri, list(intervals.transcribed(found.features, words, uri))
+            phones = method.segment(found.features, duration)
+            confidences = np.r_[1.0, method.confidences(found.features, phones.edges[1:-1])]
+            if within is not None:
+                return uri, list(intervals.segmented(phones, confidences, words))
+            edges, labels = phones.edges.tolist(), np.where(phones.pauses, PAUSE, PHONE).tolist()
+            return uri, zip(edges, edges[1:], labels, repeat(""), confidences.tolist())
+
+    def _analyse(self, file: File) -> Analysis:
+        if _LISTEN not in file:
+            return super()._analyse(file)
+        recording = open_recording(file)
+        acoustics = self.method.listen(recording)
+        return Analysis(recording.uri, recording.duration, acoustics)
+
+    def _cached_analysis(self, file: File) -> Analysis:
+        return self._analyse(file) if _LISTEN in file else super()._cached_analysis(file)
 
     def curve(self, file: Input) -> SlidingWindowFeature:
         """The score behind the boundaries, shaped (time, 1). Each stands at its window's middle.
@@ -144,5 +169,10 @@ class PhoneSegmentation(Pipeline[PhoneMethod, Timeline]):
         return "maximize"
 
 
-def _segments(phones: Phones) -> list[Segment]:
-    return [Segment(start, end) for start, end in pairwise(phones.edges.tolist())]
+def _timeline(segments: list[Segment], uri: str) -> Timeline:
+    """Fill it at one go. The constructor would shuffle the segments, and sort them again."""
+    timeline, distinct = Timeline(uri=uri), dict.fromkeys(segments)
+    timeline.segments_set_.update(distinct)
+    timeline.segments_list_.update(distinct)
+    timeline.segments_boundaries_.update([t for one in distinct for t in (one.start, one.end)])
+    return timeline

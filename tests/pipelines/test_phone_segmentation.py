@@ -89,6 +89,15 @@ def test_level_and_sample_rate_do_not_matter(gain, rate):
     assert BoundaryFMeasure(tolerance=0.002)(pipeline(given(SPEECH)), other) > 0.97
 
 
+def test_a_sentence_beside_a_much_louder_one_keeps_its_boundaries():
+    def middle(gain):
+        sentence = SPEECH[: int(3.7 * RATE)]
+        found = PhoneSegmentation()(given(np.r_[sentence, gain * sentence, sentence]))
+        return found.crop(Segment(3.9, 7.2))
+
+    assert BoundaryFMeasure()(middle(1), middle(0.01)) > 0.95
+
+
 def test_samples_in_numpys_default_integers_are_not_taken_for_silence():
     whole = np.round(SPEECH * 32767).astype(np.int64)
     found = (PhoneSegmentation()(given(samples)) for samples in (SPEECH, whole))

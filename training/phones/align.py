@@ -1,8 +1,8 @@
 """Label real speech with phone times, by a forced aligner that is trained here from nothing.
 
-python -m training.phones.align SPEECH SOURCES ALIGNED.npz
+python -m training.phones.align SPEECH CLONES ALIGNED.npz
 
-SPEECH holds CORPUS/SPEAKER/CLIP, and SOURCES the corpora as published, for their transcripts.
+SPEECH and CLONES are those of `training.collect`. The clones hold the transcripts.
 A plain aligner's boundaries drift from where people put them. This one is rewarded for changing
 phone where the spectrum changes, so the transcript says which changes count and the sound when.
 """
@@ -22,12 +22,13 @@ from pyannote_bicseg.arrays import Bools, Floats, Ints
 from pyannote_bicseg.features.frames import runs
 from pyannote_bicseg.features.mel import MelSpectrogram
 from pyannote_bicseg.features.mfcc import cepstra, with_deltas
+from pyannote_bicseg.phones.sounds import CLOSURE_OF
 from training.augment import RATE, read
-from training.phones.transcripts import CLOSURE_OF, PHONES, SONORANTS, transcribed
+from training.phones.transcripts import PHONES, SONORANTS, VOWELS, transcribed
 
 MEL = MelSpectrogram(RATE, window=256, hop=160, bands=32)
 STATES = 3 * len(PHONES)  # state 0 is the pause
-PAUSE, CLOSURE, VOICED_CLOSURE = range(3)
+PAUSE, CLOSURE, VOICED_CLOSURE, GLOTTAL_STOP = range(4)
 CHANGE_REWARDS = {0.7: 7.0, 1.8: 7.0}  # by the smoothing, in frames
 WORST_MISFIT = 2.2  # log-likelihood per frame that a transcript may cost; above it, it is wrong
 NEIGHBOURS = torch.arange(-2, 3)
@@ -45,14 +46,15 @@ def states_of(phone: str, *, inner: bool) -> list[int]:
 def may_be_left_out(before: str, phone: str, after: str) -> bool:
     if phone in CLOSURE_OF:
         return phone in ("b", "d", "g") or after not in SONORANTS
-    return phone == "pause" or ("closure" in phone and before in ("pause", "m", "n", "ŋ"))
+    return phone in ("pause", "ʔ") or ("closure" in phone and before in ("pause", "m", "n", "ŋ"))
 
 
 def chain(words: list[list[str]]) -> tuple[Ints, Ints]:
     """The states in order, and for the first of each phone, the states that lead to it, or -1."""
     phones = ["pause"]
-    for phone in (phone for word in words for phone in [*word, "pause"]):
-        phones += [phone] * (phone != phones[-1])
+    for word in words:  # in any language, a first vowel may start with a glottal stop
+        for phone in [*["ʔ"] * (word[0] in VOWELS), *word, "pause"]:
+            phones += [phone] * (phone != phones[-1])
     parts = [states_of(phone, inner=0 < i < len(phones) - 1) for i, phone in enumerate(phones)]
     firsts = np.cumsum([0, *map(len, parts)])
     entries = np.full((firsts[-1], 4), -1)
@@ -124,6 +126,8 @@ class Clip:
             pair = phones[index - 1 : index + 1]
             if set(pair) == {PAUSE, CLOSURE} or set(pair) == {CLOSURE, VOICED_CLOSURE}:
                 pair[:] = PAUSE if PAUSE in pair else pair[0]
+            elif list(pair) == [PAUSE, GLOTTAL_STOP] and index + 1 < len(phones):
+                pair[1] = phones[index + 1]  # here it cannot be told from the vowel's own onset
         return np.column_stack([starts * MEL.hop / RATE, phones])[runs(phones)[0]]
 
 
@@ -144,7 +148,7 @@ def gaussians(clips: list[Clip], *, quiet_closures: bool) -> Callable[[Floats], 
     means, squares = np.hsplit((sums / (path.bincount(minlength=STATES)[:, None] + 20)).numpy(), 2)
     variances = squares - means**2
     if quiet_closures:
-        means[3:9, :13] = (means[3:9, :13] + means[0, :13]) / 2
+        means[3:12, :13] = (means[3:12, :13] + means[0, :13]) / 2
     weights = np.hstack([means / variances, -0.5 / variances]).T
     biases = -0.5 * (means**2 / variances + np.log(variances)).sum(axis=1)
     return lambda frames: 0.3 * (powers(frames) @ weights + biases)
@@ -154,15 +158,14 @@ def perceptron(network: nn.Module, clips: list[Clip], steps: int) -> Callable[[F
     """Train `network` further to tell the states. It hears only 50 ms, so that it cannot drift."""
 
     def logits(frames: torch.Tensor, at: torch.Tensor) -> torch.Tensor:
-        with torch.autocast("cpu", torch.bfloat16):
-            return network(frames[(at[:, None] + NEIGHBOURS).clamp(0, len(frames) - 1)]).float()
+        return network(frames[(at[:, None] + NEIGHBOURS).clamp(0, len(frames) - 1)])
 
     rows = torch.from_numpy(np.concatenate([clip.frames for clip in clips]))
     path = torch.from_numpy(np.concatenate([clip.path for clip in clips]))
     (used,) = torch.where((path > 0) | (torch.rand(len(path)) < 0.25))
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, steps, pct_start=0.1)
-    for at in used[torch.randint(len(used), (steps, 1024))]:
+    for at in used[torch.randint(len(used), (steps, 512))]:
         optimiser.zero_grad()
         nn.functional.cross_entropy(logits(rows, at), path[at]).backward()
         optimiser.step()
@@ -171,12 +174,13 @@ def perceptron(network: nn.Module, clips: list[Clip], steps: int) -> Callable[[F
     return lambda x: (logits(torch.from_numpy(x), torch.arange(len(x))) - prior).detach().numpy()
 
 
-def main(speech: Path, sources: Path, output: Path) -> None:
+def main(speech: Path, clones: Path, output: Path) -> None:
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     torch.manual_seed(0)
     clips = {
         path.relative_to(speech).as_posix(): Clip.evenly_aligned(read(path), words)
-        for path, words in transcribed(speech, sources)
+        for path, words in transcribed(speech, clones)
     }
     every = [clip for clip in clips.values() if np.count_nonzero(clip.graph[0]) < len(clip.path)]
     some = every[::4]
@@ -185,14 +189,15 @@ def main(speech: Path, sources: Path, output: Path) -> None:
         for clip in some:
             clip.realign(model)
     network = nn.Sequential(
-        *(nn.Flatten(), nn.Linear(len(NEIGHBOURS) * MEL.bands, 256), nn.ReLU()),
-        *(nn.Linear(256, 256), nn.ReLU(), nn.Linear(256, STATES)),
+        *(nn.Flatten(), nn.Linear(len(NEIGHBOURS) * MEL.bands, 192), nn.ReLU()),
+        *(nn.Linear(192, 192), nn.ReLU(), nn.Linear(192, STATES)),
     )
     for turn in range(6):
         fitting = some if turn < 4 else [clip for clip in every if clip.misfit < WORST_MISFIT]
-        model = perceptron(network, fitting, 700 if turn < 4 else 2500)
+        model = perceptron(network, fitting, 1000 if turn < 4 else 4000)
         for clip in some if turn < 3 else every:
             clip.realign(model)
+        print(f"turn {turn}: misfit {np.median([clip.misfit for clip in some]):.2f}", flush=True)
     good = {name: clip for name, clip in clips.items() if 0 < clip.misfit < WORST_MISFIT}
     print(f"{len(good)} of {len(clips)} clips fit their transcripts")
     np.savez(output, **{name: clip.segments() for name, clip in good.items()})

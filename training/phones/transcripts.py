@@ -3,40 +3,41 @@
 import csv
 import ctypes
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
+from pyannote_bicseg.phones.sounds import CLOSURE_OF, LETTERS, SOUND_OF, SOUNDS
+from training import collect
+from training.collect import files
+
+MANIFEST = Path(collect.__file__).with_name("manifest.toml")
 # The Common Voice languages whose spelling eSpeak NG turns into usable IPA.
-LANGUAGES = "as ca cs cv cy de el en eo es et eu fa fi fr ga hi hu ia id it ka lt lv nl or pa pl pt"
-LANGUAGES += " ro ru sl sv ta tr tt"
-MERGED = {
-    "i": "i", "ɪ": "ɪᵻ", "e": "e", "ɛ": "ɛ", "æ": "æ", "a": "aA", "ɑ": "ɑɒ", "ɔ": "ɔ", "o": "o",
-    "ʊ": "ʊ", "u": "u", "y": "yʉ", "ø": "øœɵ", "ə": "əɐ", "ʌ": "ʌ", "ɨ": "ɨɯ", "ɚ": "ɚɜ",
-    "p": "p", "t": "tʈ", "k": "kqc", "b": "b", "d": "dɖ", "g": "ɡgɟ",
-    "f": "f", "v": "vʋβ", "θ": "θ", "ð": "ð", "s": "s", "z": "z", "ʃ": "ʃʂɕɬ", "ʒ": "ʒʑʐ",
-    "x": "xχç", "ɣ": "ɣʁ", "h": "hɦ", "m": "m", "n": "nɳɲ", "ŋ": "ŋ",
-    "l": "lɭɫʎ", "ɹ": "ɹɻ", "r": "r", "ɾ": "ɾɽ", "w": "w", "j": "jʝ",
-}  # fmt: skip
-PHONE_OF = {symbol: phone for phone, symbols in MERGED.items() for symbol in symbols}
+LANGUAGES = "as ca cs cv cy de el en eo es et eu fa fi fr ga hi hu ia id it ka ky lt lv mt nl or pa"
+LANGUAGES += " pl pt ro ru sl sv ta tr tt"
 DIPHTHONGS = ("aɪ", "aʊ", "eɪ", "oʊ", "ɔɪ")
-# A stop is a closure and a release, and an affricate a closure and a fricative.
-CLOSURE_OF = dict.fromkeys("ptk", "closure") | dict.fromkeys("bdg", "voiced closure")
-PHONES = ["pause", "closure", "voiced closure", *MERGED, *DIPHTHONGS]
-SONORANTS = {*"iɪeɛæaɑɔoʊuyøəʌɨɚlɹrɾwj", *DIPHTHONGS}
+PHONES = [*SOUNDS, *DIPHTHONGS]
+VOWELS = {*LETTERS["vowel"], *DIPHTHONGS}
+SONORANTS = {*VOWELS, *LETTERS["approximant"]}
 CLIPS_PER_SPEAKER = 30
 
 
-def sentences(sources: Path) -> Iterator[tuple[str, str, str]]:
+def sentences(clones: Path) -> Iterator[tuple[str, str, str]]:
     """The stem, language and text of each transcribed clip of LibriSpeech and Common Voice."""
-    for path in sorted(sources.rglob("*.trans.txt")):
-        for line in path.read_text().splitlines():
-            stem, text = line.split(" ", 1)
-            yield stem, "en", text.lower()
-    for path in sorted(sources.rglob("validated.tsv")):
-        with path.open() as table:
-            for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE):
-                yield Path(row["path"]).stem, row["locale"].split("-")[0], row["sentence"]
+    for source in tomllib.loads(MANIFEST.read_text())["source"]:
+        if source.get("corpus") not in ("librispeech", "common-voice"):
+            continue
+        pattern = r".*\.trans\.txt|(.*/)?validated\.tsv"
+        for path, content in files(clones / source["repository"], source["commit"], pattern):
+            lines = content.decode().splitlines()
+            if path[0].endswith(".txt"):
+                for stem, text in (line.split(" ", 1) for line in lines):
+                    yield stem, "en", text.lower()
+            else:
+                for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
+                    if row["locale"]:
+                        yield Path(row["path"]).stem, row["locale"].split("-")[0], row["sentence"]
 
 
 def phones_of(symbols: str) -> list[str]:
@@ -44,10 +45,9 @@ def phones_of(symbols: str) -> list[str]:
     bare = re.sub("[ˈˌː]", "", symbols)
     if bare in DIPHTHONGS:
         return [bare]
-    phones = [
-        PHONE_OF[s] for s in unicodedata.normalize("NFD", bare.replace("ç", "x")) if s in PHONE_OF
-    ]
-    if phones and phones[0] in CLOSURE_OF:
+    letters = unicodedata.normalize("NFD", bare.replace("ç", "x").replace("A", "a"))
+    phones = [SOUND_OF[letter] for letter in letters if letter in SOUND_OF]
+    if phones and phones[0] in CLOSURE_OF:  # with a release, or with an affricate's fricative
         return [CLOSURE_OF[phones[0]], phones[-1]]
     return phones
 
@@ -78,9 +78,9 @@ class Speller:
         return [word for word in words if word]
 
 
-def transcribed(speech: Path, sources: Path) -> Iterator[tuple[Path, list[list[str]]]]:
+def transcribed(speech: Path, clones: Path) -> Iterator[tuple[Path, list[list[str]]]]:
     """The clips under `speech` whose words are known, each with the phones of its words."""
-    known = {stem: (language, text) for stem, language, text in sentences(sources)}
+    known = {stem: (language, text) for stem, language, text in sentences(clones)}
     clips = []
     for speaker in speech.glob("*/*"):
         own = []

@@ -54,7 +54,8 @@ def examples(excerpts: Sequence[Excerpt], weights: Weights) -> Iterator[tuple[Fl
         for copy in range(copies):
             speed, gains = (rng.uniform(0.86, 1.15), microphone(rng)) if copy else (1.0, 1.0)
             samples = soxr.resample(excerpt.samples, MEL.sample_rate * speed, MEL.sample_rate)
-            output, states = model.run(model.compress(MEL(samples) * gains), weights)
+            frames = model.compress(MEL(samples) * gains, model.level_window(weights))
+            output, states = model.run(frames, weights)
             lack = wanted(excerpt.edges / speed, output) - output[:, model.BOUNDARIES]
             used = excerpt.covers((np.arange(len(output)) + 0.5) * FRAME * speed)
             (at,) = np.nonzero(used & (rng.random(len(used)) < share / copies))

@@ -76,7 +76,9 @@ def analyse(blocks: Iterable[Floats], weights: Weights) -> PhoneFeatures:
     releases = onsets.copy()
     curves: list[Floats] = [np.empty(0, np.float32)]
     levels, spoken, done = curves.copy(), [np.empty(0, bool)], 0
-    for output, own, decibels in model.stream(blocks, weights):
+    for output, _, own, power in model.stream(blocks, weights):
+        decibels = np.einsum("ij->i", np.log(power + 1e-30))
+        decibels *= 10 / np.log(10) / model.MEL.bands
         start, stop = own.start * SUBFRAMES, own.stop * SUBFRAMES
         pair = [output[:, kind].ravel() / BUMP_AREA for kind in (model.ONSETS, model.RELEASES)]
         for found, curve in zip((onsets, releases), pair, strict=True):
@@ -102,6 +104,15 @@ def segment(features: PhoneFeatures, duration: float, settings: DecodingSettings
     fenced = np.r_[-np.inf, onsets, duration]
     following = np.searchsorted(onsets, releases) + 1
     lasting = fenced[following] - releases >= settings.shortest_release
-    # An onset just before a release is the same event, features twice.
+    # An onset just before a release is the same event, heard twice.
     releases = releases[lasting & (releases - fenced[following - 1] >= FRAME)]
     return tile(np.sort(np.r_[onsets, releases]), features.speech, FrameGrid(FRAME, duration))
+
+
+def confidences(features: PhoneFeatures, times: Floats) -> Floats:
+    """The probability of the candidates at each time. The edge of a pause may have none."""
+    candidates = np.concatenate([features.onsets, features.releases])
+    candidates = candidates[np.argsort(candidates[:, 0])]
+    sums = np.r_[0, np.cumsum(candidates[:, 1])]
+    first, stop = (candidates[:, 0].searchsorted(times + side * STEP) for side in (-1, 1))
+    return np.asarray(np.minimum(sums[stop] - sums[first], 1))
