@@ -27,6 +27,15 @@ class Hints:
         return self.teacher.frames(np.pad(samples, MARGIN, mode="reflect"))
 
     def __call__(self, samples: Floats) -> Floats:
-        """A row for each frame of our networks."""
-        frames = self._frames(samples).unflatten(0, (-1, SUBFRAMES)).mean(1)
-        return (frames @ self.weight + self.bias).numpy()
+        """A row for each mel frame."""
+        return (self._frames(samples) @ self.weight + self.bias).numpy()
+
+
+def in_frames(rows: Floats) -> Floats:
+    """From a row for each mel frame to their mean for each frame of our networks."""
+    return rows.reshape(-1, SUBFRAMES, rows.shape[1]).mean(axis=1)
+
+
+def hint_share(step: int, steps: int) -> float:
+    """The hints give way to the labels, by which a network can pass its teacher."""
+    return min(1, 2.1 - 2 * step / steps)

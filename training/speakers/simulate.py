@@ -27,6 +27,7 @@ class Turn(NamedTuple):
     voice: int
     start: int
     speech: Bools  # for each frame from the start on
+    dry: Floats | None = None  # the samples, before the room
 
 
 class Style(NamedTuple):
@@ -110,7 +111,7 @@ class Conversation:
         # A raised voice is higher, brighter and louder.
         effort = self.style.expression * np.clip(rng.normal(), -1.5, 2.5)
         said = self.voices.say(seat.voice, seat.unsaid[0], length, np.exp(effort))
-        (samples, speech, seat.unsaid[0]), gain = said, gain * np.exp(2 * effort)
+        (dry, speech, seat.unsaid[0]), gain = said, gain * np.exp(2 * effort)
         tail, colour = (
             seat.tail,
             seat.colour + smooth(self.style.sway * rng.normal(size=8) + effort * BRIGHTER),
@@ -118,11 +119,12 @@ class Conversation:
         if rng.random() < self.style.move:
             tail = self.backgrounds.rooms.tail(rng) * (np.linalg.norm(tail) * 1.5 + 0.2)
             colour, gain = colour + smooth(rng.normal(0, 0.15, 8)), gain * decibels(rng, -8, 0)
+        samples = dry
         if len(tail) or self.style.apart or self.style.sway:
-            samples = reverberated(samples, tail, colour) / np.sqrt(1 + tail @ tail)
+            samples = reverberated(dry, tail, colour) / np.sqrt(1 + tail @ tail)
         stretch = self.mix[start * HOP :][: len(samples)]
         stretch += samples[: len(stretch)] * (gain * seat.gain * decibels(rng, -3, 3))
-        self.turns.append(Turn(seat.voice, start, speech[: self.frames - start]))
+        self.turns.append(Turn(seat.voice, start, speech[: self.frames - start], dry))
         seat.busy_until = start + len(speech)
 
     def talk(self, seats: list[Seat], shares: Floats, until: int) -> None:

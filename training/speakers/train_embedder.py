@@ -18,10 +18,10 @@ from torch.nn import functional
 from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.speakers.learned.frontend import MEL
 from pyannote_bicseg.speakers.learned.network import EMBEDDER_LAYERS, embedder_frames, pooled
-from training.augment import decibels
+from training.augment import at_speed, decibels, with_formants_at
 from training.network import Network, train
 from training.speakers.backgrounds import Backgrounds, transmitted
-from training.speakers.hints import Hints
+from training.speakers.hints import Hints, hint_share, in_frames
 from training.speakers.microphones import recorded, replayed
 from training.speakers.teacher import Teacher
 from training.speakers.voice_loss import VoiceLoss
@@ -30,6 +30,7 @@ from training.speakers.voices import HOP, SECOND, Voices
 BATCH_FRAMES = 140 * SECOND
 LENGTHS = 56, 80, 104, 136, 176  # mel frames in a batch's clips
 RATE = 1.2e-3
+RAISED_SHARE = 0.5  # of clips in another register, which is how one person most often becomes two
 TEACHER_WEIGHT = 25.0
 HINT_WEIGHT = 150.0
 Clip = tuple[Floats, Floats, int]  # mel power, the hints, and the voice
@@ -39,16 +40,23 @@ def clip(
     voices: Voices, backgrounds: Backgrounds, hints: Hints, length: int, rng: Generator
 ) -> Clip:
     """What a cluster would hold: pieces of one voice, now and then with someone else's."""
-    voice = voices.random(rng)
+    voice, pitch = voices.random(rng), 1.0
+    if rng.random() < RAISED_SHARE:
+        pitch = np.exp(np.clip(rng.normal(0.06, 0.15), -0.22, 0.4))
+    needed = int(length * pitch) + 1
 
     def piece(voice: int, length: int) -> Floats:
         return voices.fluent(voice, voices.sitting(voice, rng), length, rng.random())
 
-    samples = piece(voice, length if rng.random() < 0.6 else length // 2)
-    while len(samples) < length * HOP:
-        samples = np.r_[samples, piece(voice, max(length - len(samples) // HOP, 10))]
-    samples = samples[: length * HOP]
-    hinted = hints(samples)
+    samples = piece(voice, needed if rng.random() < 0.6 else needed // 2)
+    while len(samples) < needed * HOP:
+        samples = np.r_[samples, piece(voice, max(needed - len(samples) // HOP, 10))]
+    samples = samples[: needed * HOP]
+    # The teacher hears the usual pitch, and the student must say the same of another.
+    hinted = in_frames(hints(samples)[(np.arange(length) * pitch).astype(int)])
+    if pitch != 1:
+        samples = with_formants_at(at_speed(samples, pitch), 1 / pitch)
+    samples = np.resize(samples, length * HOP)
     if rng.random() < 0.12:
         other = piece(voices.random(rng), length // 4) * decibels(rng, -12, 0)
         samples[rng.integers(len(samples) - len(other)) :][: len(other)] += other
@@ -88,8 +96,7 @@ def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None 
         frames = embedder_frames(clips - mean(clips), network)
         vectors = functional.normalize(pooled(frames, network, mean)[:, 0])
         fullness = torch.full([len(clips)], min(frames.shape[1] / 30, 1.0))
-        # The hints give way to the labels, by which the embedder can pass its teacher.
-        hint_weight = HINT_WEIGHT * min(1, 2.1 - 2 * step / steps)
+        hint_weight = HINT_WEIGHT * hint_share(step, steps)
         return {
             "hints": hint_weight * functional.mse_loss(to_hints(frames), hinted / hinted.std()),
             "teacher": TEACHER_WEIGHT * (1 - (vectors * targets[chosen]).sum(1).mean()),

@@ -2,12 +2,13 @@
 
 python -m training.speakers.train_frames DATA PACKED/speech OUTPUT.npz STEPS [START.npz]
 
-START.npz holds an earlier frame network's weights to start from, at a third of the rate.
+START.npz holds an earlier frame network's weights to start from.
 """
 
 import sys
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -25,17 +26,34 @@ from pyannote_bicseg.speakers.learned.network import (
 )
 from training.network import Network, train
 from training.speakers.backgrounds import Backgrounds
+from training.speakers.hints import Hints, hint_share, in_frames
 from training.speakers.microphones import recorded, replayed
 from training.speakers.simulate import Conversation, Style, Turn
+from training.speakers.teacher import Teacher
 from training.speakers.voice_loss import VoiceLoss
 from training.speakers.voices import HOP, Voices
 
 FRAMES, BATCH = 320, 24
-WEIGHTS = {"voice": 1.0, "teacher": 6.0, "speech": 5.0, "two": 10.0, "three": 5.0}
-Scene = tuple[Floats, list[Turn]]
+RATE = 1.2e-3
+WEIGHTS = {"voice": 1.0, "teacher": 12.0, "hints": 100.0, "speech": 10.0, "two": 20.0, "three": 8.0}
 
 
-def scene(voices: Voices, backgrounds: Backgrounds, rng: Generator) -> Scene:
+class Scene(NamedTuple):
+    power: Floats
+    turns: list[Turn]
+    hints: Floats  # for each frame, the mean of the speakers' own
+
+
+def mixed_hints(turns: list[Turn], hints: Hints) -> Floats:
+    sums, talking = np.zeros((FRAMES, len(hints.bias)), np.float32), np.zeros((FRAMES, 1))
+    for turn in turns:
+        own, speech = slice(turn.start, turn.start + len(turn.speech)), turn.speech[:, None]
+        sums[own] += hints(turn.dry)[: len(speech)] * speech
+        talking[own] += speech
+    return in_frames(sums / np.maximum(talking, 1)).astype(np.float16)
+
+
+def scene(voices: Voices, backgrounds: Backgrounds, hints: Hints, rng: Generator) -> Scene:
     lively = rng.random() < 0.5
     style = Style(
         pace=rng.uniform(1.3, 2.8),
@@ -52,14 +70,15 @@ def scene(voices: Voices, backgrounds: Backgrounds, rng: Generator) -> Scene:
     if count := rng.choice(4, p=[0.08, 0.1, 0.32, 0.5]):
         seats = [conversation.seat(voices.random(rng)) for _ in range(count)]
         conversation.talk(seats, np.full(count, 1 / count), FRAMES)
-    return MEL(conversation.recording(rng.random() < 0.25)), conversation.turns
+    power, turns = MEL(conversation.recording(rng.random() < 0.25)), conversation.turns
+    return Scene(power, [turn._replace(dry=None) for turn in turns], mixed_hints(turns, hints))
 
 
 def labels(batch: list[Scene], rng: Generator) -> tuple[Tensor, ...]:
     """Speakers in each mel frame; then each stretch's scene, frame weights and voice."""
     talking = np.zeros((len(batch), FRAMES), np.float32)
     stretches = []
-    for row, (_, turns) in enumerate(batch):
+    for row, (_, turns, _) in enumerate(batch):
         for turn in turns:
             talking[row, turn.start :][: len(turn.speech)] += turn.speech
         for turn in turns:
@@ -93,17 +112,16 @@ def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None 
     torch.set_num_threads(1)
     torch.manual_seed(0)
     voices, targets = Voices(packed), torch.from_numpy(np.load(packed / "targets.npy"))
-    backgrounds, network = (
-        Backgrounds(data, voices, np.random.default_rng(0)),
-        Network(FRAME_LAYERS),
-    )
+    backgrounds = Backgrounds(data, voices, np.random.default_rng(0))
+    hints, network = Hints(Teacher(data), voices, targets.numpy()), Network(FRAME_LAYERS)
     memory: list[Scene] = []
 
     def batch(step: int, size: int = BATCH) -> tuple[Tensor, ...]:
         rng = np.random.default_rng([steps, step])
-        scenes = replayed(memory, partial(scene, voices, backgrounds, rng), size, rng)
-        features = np.stack([recorded(power, rng) for power, _ in scenes])
-        return torch.from_numpy(features), *labels(scenes, rng)
+        scenes = replayed(memory, partial(scene, voices, backgrounds, hints, rng), size, rng)
+        features = torch.from_numpy(np.stack([recorded(each.power, rng) for each in scenes]))
+        hinted = torch.from_numpy(np.stack([each.hints for each in scenes])).float()
+        return features, hinted, *labels(scenes, rng)
 
     centres = torch.randn(len(voices), VECTOR_SIZE)
     if start and not output.with_suffix(".pt").exists():
@@ -115,28 +133,34 @@ def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None 
         for layer in network.train().values():
             if layer.norm:
                 layer.norm.momentum = 0.1
-    beside = nn.ModuleList([VoiceLoss(centres, targets), nn.Linear(VECTOR_SIZE, targets.shape[1])])
-    voice_loss, to_teacher = beside
+    voice_loss, to_teacher = VoiceLoss(centres, targets), nn.Linear(VECTOR_SIZE, targets.shape[1])
+    to_hints = nn.Linear(FRAME_LAYERS["wide"].outputs, targets.shape[1])
+    nn.init.zeros_(to_hints.weight)  # so that the first steps do not undo the starting weights
 
     def losses(step: int) -> dict[str, Tensor]:
-        features, talking, rows, weights, chosen = batch(step)
-        heads = frame_network(features, network)
+        features, hinted, talking, rows, weights, chosen = batch(step)
+        outputs = {}
+        heads = frame_network(features, lambda name, x: outputs.setdefault(name, network(name, x)))
         pooled = functional.normalize((weights[:, None] @ heads.vectors[rows])[:, 0])
         fullness = (weights.sum(1) / 25).clamp(max=1)
         likeness = functional.cosine_similarity(to_teacher(pooled), targets[chosen])
         talking = talking.unflatten(1, (-1, SUBFRAMES))
-        two, three = ((talking > count).float().mean(2) for count in (1, 2))
+        one, two, three = ((talking > count).float().mean(2) for count in (0, 1, 2))
+        hinted = hinted[one == 1]
+        hint_error = functional.mse_loss(to_hints(outputs["wide"][one == 1]), hinted / hinted.std())
         error = functional.binary_cross_entropy_with_logits
         named = {
             "voice": voice_loss(pooled, chosen, fullness),
             "teacher": (1 - likeness) @ fullness / fullness.sum(),
+            "hints": hint_share(step, steps) * hint_error,
             "speech": error(heads.speech, talking.clamp(max=1)),
             "two": error(heads.overlap, two),
             "three": error(heads.third, three / (two + 1e-9), two),  # given two
         }
         return {name: WEIGHTS[name] * loss for name, loss in named.items()}
 
-    train(network, beside, losses, output, steps=steps, rate=5e-4 if start else 1.5e-3)
+    beside = nn.ModuleList([voice_loss, to_teacher, to_hints])
+    train(network, beside, losses, output, steps=steps, rate=RATE)
 
 
 if __name__ == "__main__":
