@@ -1,7 +1,9 @@
 """Fit a `Rule` by maximum likelihood."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,3 +39,10 @@ def fit_rule(cases: Cases) -> Rule:
     rows = np.column_stack([fit.coef_[0], lowest, highest]).round(3).tolist()
     terms = {name: Term(*row) for name, row in zip(cases.evidence._fields, rows, strict=True)}
     return Rule(round(float(fit.intercept_[0]), 3), terms)
+
+
+def store_rules(rules: Mapping[str, Rule], path: Path) -> None:
+    """Replace these rules in a JSON file, and keep its others."""
+    stored = json.loads(path.read_bytes()) if path.exists() else {}
+    stored |= {name: rule.to_json() for name, rule in rules.items()}
+    path.write_text(json.dumps(stored, indent=2) + "\n")

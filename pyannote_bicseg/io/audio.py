@@ -18,6 +18,7 @@ from pyannote_bicseg.io import wav
 from pyannote_bicseg.io.channels import Offsets, resampled, to_float
 from pyannote_bicseg.io.mix import mixed
 from pyannote_bicseg.io.notes import tell
+from pyannote_bicseg.io.samples import checked_powers, checked_waveform
 from pyannote_bicseg.io.track import (
     BLOCK,
     WHOLE,
@@ -32,9 +33,6 @@ from pyannote_bicseg.io.track import (
 from pyannote_bicseg.io.window import read_at
 
 AudioInput: TypeAlias = str | os.PathLike[str] | IO[bytes] | Mapping[str, Any]
-
-MAX_CHANNELS = 64
-MAX_POWER = 1e24  # louder than any integer format, and its spectrum still fits a float32
 
 
 class Recording:
@@ -94,11 +92,7 @@ class Recording:
             for rate, block in excerpted(track, *self._excerpt):
                 block = _choose(block, self._file.get("channel"))
                 rows = to_float(distinct_channels(block))
-                with np.errstate(all="ignore"):
-                    powers = [float(row @ row) / len(row) for row in rows]
-                if not all(power < MAX_POWER for power in powers):
-                    at = self.duration + int(np.abs(rows).max(axis=0).argmax()) / rate
-                    raise AudioError(f"a sample at {at:.2f} s is NaN, infinite or absurdly large")
+                powers = checked_powers(rows, self.duration, rate)
                 counts[checked_rate(rate)] = counts.get(rate, 0) + block.shape[1]
                 self.duration = sum(count / rate for rate, count in counts.items())
                 check_duration(self.duration)
@@ -196,14 +190,7 @@ def _part_track(file: IO[bytes], choice: object, notes: list[str], start: float)
 
 
 def _waveform_track(waveform: Any, sample_rate: object) -> Track:
-    if hasattr(waveform, "detach"):  # a torch tensor, on any device
-        waveform = waveform.detach().cpu()
-        waveform = waveform.float() if waveform.is_floating_point() else waveform
-    array = np.atleast_2d(np.asarray(waveform))
-    if array.dtype.kind not in "fiu":
-        raise AudioError(f"the waveform must hold real numbers, not {array.dtype}")
-    if array.ndim != 2 or not 0 < len(array) <= max(MAX_CHANNELS, array.shape[1]):
-        raise AudioError(f"the waveform must be shaped (channel, time), not {array.shape}")
+    array = checked_waveform(waveform)
     rate, length = checked_rate(sample_rate), array.shape[1]
     blocks = ((rate, array[:, first : first + BLOCK]) for first in range(0, length, BLOCK))
     return Track(rate, length / rate, blocks)

@@ -97,7 +97,7 @@ class Decoder:
                 if (self.failed or is_seamless) and gap > SLACK:
                     raise _hole(start, self.seconds)
                 check_duration(self.seconds)
-                yield from _silence(frame.format, frame.layout, frame.rate, round(gap * frame.rate))
+                yield from silence(frame.format, frame.layout, frame.rate, round(gap * frame.rate))
             self.seconds += frame.samples / frame.rate
             self.failed = False
             yield frame
@@ -114,7 +114,7 @@ class Decoder:
                 if (packet.stream_index if size else packet.stream.index) != index:
                     self.others.follow(packet)
                 elif is_amr and 0 < size <= AMR_PAUSE:  # FFmpeg takes these for errors
-                    frames = list(_silence("fltp", "mono", rate, rate // 50))
+                    frames = list(silence("fltp", "mono", rate, rate // 50))
                 else:
                     try:
                         frames = decode(packet)
@@ -224,16 +224,21 @@ def _hole(start: float, end: float) -> AudioError:
 
 def _drain(fifo: av.AudioFifo, count: int) -> Blocks:
     if count > 0 and (frame := fifo.read(count)):
-        samples: NDArray[Any]
-        if frame.format.name == "s64":  # which PyAV does not convert
-            size = count * frame.layout.nb_channels
-            samples = np.frombuffer(bytes(frame.planes[0]), np.int64, size) * 2.0**-63
-        else:
-            samples = frame.to_ndarray()
-        yield frame.rate, samples if frame.format.is_planar else samples.reshape(count, -1).T
+        yield frame.rate, samples_of(frame)
 
 
-def _silence(
+def samples_of(frame: av.AudioFrame) -> NDArray[Any]:
+    """Shaped (channel, time)."""
+    samples: NDArray[Any]
+    if frame.format.name == "s64":  # which PyAV does not convert
+        size = frame.samples * frame.layout.nb_channels
+        samples = np.frombuffer(bytes(frame.planes[0]), np.int64, size) * 2.0**-63
+    else:
+        samples = frame.to_ndarray()
+    return samples if frame.format.is_planar else samples.reshape(frame.samples, -1).T
+
+
+def silence(
     format: av.AudioFormat | str, layout: av.AudioLayout | str, rate: int, count: int
 ) -> Iterator[av.AudioFrame]:
     for first in range(0, count, BLOCK):

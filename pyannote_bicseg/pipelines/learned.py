@@ -17,6 +17,8 @@ from pyannote_bicseg.speakers.learned.changes import change_curve, detect_change
 from pyannote_bicseg.speakers.learned.diarize import analyse, diarize, diarize_per_channel
 from pyannote_bicseg.speakers.learned.enrolment import Sample, embedded_sample
 from pyannote_bicseg.speakers.learned.features import SpeakerFeatures
+from pyannote_bicseg.speakers.learned.live.diarize import LearnedLiveDiarizer
+from pyannote_bicseg.speakers.learned.live.followers import ChannelFollower, Follower, VoiceFollower
 from pyannote_bicseg.speakers.learned.model import shipped_model
 from pyannote_bicseg.speakers.learned.naming import Voices
 from pyannote_bicseg.speakers.learned.segments import cluster_segments
@@ -55,6 +57,21 @@ class LearnedDiarization(DiarizationMethod):
         if not len(features.spoken):
             return None
         return embedded_sample(features, shipped_model(), recording.name)
+
+    @property
+    def latencies(self) -> tuple[float, float]:
+        return 0.5, 10
+
+    def live(
+        self, latency: float, most: float, voices: Voices | None = None, per_channel: bool = False
+    ) -> LearnedLiveDiarizer:
+        model, settings = shipped_model(), self.settings
+        follower: Follower = (
+            ChannelFollower(model, settings, voices)
+            if per_channel
+            else VoiceFollower(model, settings, most, voices)
+        )
+        return LearnedLiveDiarizer(model, settings, follower, latency)
 
 
 class LearnedChanges(ChangeMethod):

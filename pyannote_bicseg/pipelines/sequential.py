@@ -19,6 +19,7 @@ from pyannote_bicseg.speakers.sequential.changes import run_search, template_cha
 from pyannote_bicseg.speakers.sequential.clustering import GmmSettings, cluster
 from pyannote_bicseg.speakers.sequential.diarize import TemplateAndGmmSettings, diarize
 from pyannote_bicseg.speakers.sequential.features import CepstralFeatures, analyse
+from pyannote_bicseg.speakers.sequential.live import SequentialLiveDiarizer, least_latency
 from pyannote_bicseg.speakers.sequential.templates import TemplateSettings
 
 
@@ -72,3 +73,10 @@ class SequentialDiarization(DiarizationMethod):
         self, features: CepstralFeatures, speech: Floats | None, count: SpeakerCount
     ) -> Speakers:
         return Speakers.of(diarize(features, self.settings, count, speech))
+
+    @property
+    def latencies(self) -> tuple[float, float]:
+        return least_latency(self.settings), 60
+
+    def live(self, latency: float, most: float) -> SequentialLiveDiarizer:
+        return SequentialLiveDiarizer(self.settings, most, latency)

@@ -12,6 +12,7 @@ from pyannote_bicseg.arrays import Floats, Ints, Turn
 from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.pipelines.base import File, Method
 from pyannote_bicseg.speakers.count import SpeakerCount
+from pyannote_bicseg.speakers.live import LiveDiarizer
 from pyannote_bicseg.speakers.turns import SpeakerActivity
 
 
@@ -60,6 +61,15 @@ class ClusteringMethod(Method):
 class DiarizationMethod(Method):
     def diarize(self, features: Any, speech: Floats | None, count: SpeakerCount) -> Speakers:
         """Find the turns. They must cover `speech` if it is given, and are then cropped to it."""
+        raise NotImplementedError
+
+    @property
+    def latencies(self) -> tuple[float, float]:
+        """The least and the most seconds by which a stream may lag."""
+        raise NotImplementedError
+
+    def live(self, latency: float, most: float) -> LiveDiarizer:
+        """Start on a stream of at most so many speakers."""
         raise NotImplementedError
 
 

@@ -45,18 +45,20 @@ class SpeakerActivity:
 
     def turns(self) -> list[Turn]:
         """Each speaker's runs of active frames, in seconds."""
-        return self._turns(self.active.T)
+        return turns_of(self.active.T, self.grid)
 
     def exclusive_turns(self) -> list[Turn]:
-        return self._turns(self.exclusive == speaker for speaker in range(len(self.embeddings)))
+        return turns_of((self.exclusive == who for who in range(len(self.embeddings))), self.grid)
 
-    def _turns(self, speakers: Iterable[Bools]) -> list[Turn]:
-        turns: list[Turn] = []
-        for speaker, active in enumerate(speakers):
-            starts, stops = runs(active)
-            spans = self.grid.seconds(np.column_stack([starts, stops])[active[starts]])
-            turns += [(start, end, speaker) for start, end in spans.tolist()]
-        return sorted(turns)
+
+def turns_of(speakers: Iterable[Bools], grid: FrameGrid, first: int = 0) -> list[Turn]:
+    """The runs of each speaker's activity, which begins at the frame `first`, in seconds."""
+    turns: list[Turn] = []
+    for speaker, active in enumerate(speakers):
+        starts, stops = runs(active)
+        spans = grid.seconds(first + np.column_stack([starts, stops])[active[starts]])
+        turns += [(start, end, speaker) for start, end in spans.tolist()]
+    return sorted(turns)
 
 
 def one_hot(speakers: int, *labellings: Ints) -> Bools:

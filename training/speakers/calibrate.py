@@ -5,7 +5,6 @@ python -m training.speakers.calibrate FOLDER pyannote_bicseg/speakers/learned/ca
 FOLDER comes from `training.speakers.conversations`.
 """
 
-import json
 import sys
 from collections.abc import Callable, Iterator
 from copy import deepcopy
@@ -28,7 +27,7 @@ from pyannote_bicseg.speakers.learned.network import SUBFRAMES
 from pyannote_bicseg.speakers.learned.resegmentation import ClusterModels, label_recording
 from pyannote_bicseg.speakers.learned.settings import SpeakerSettings
 from training.augment import RATE
-from training.fit_rule import Cases, fit_rule
+from training.fit_rule import Cases, fit_rule, store_rules
 
 LEADING = 3  # pairs before each merge; the others decide nothing
 # A wrong merge of a cluster whose speaker has a larger one loses nobody, and resegmenting mends it.
@@ -135,9 +134,7 @@ def fitted(results: list[Analysed]) -> dict[str, Rule]:
 def main(folder: Path, output: Path) -> None:
     with Pool() as pool:
         rules = fitted([*filter(None, pool.map(analysed, sorted(folder.glob("*.npz")), 4))])
-    output.write_text(
-        json.dumps({name: rule.to_json() for name, rule in rules.items()}, indent=2) + "\n"
-    )
+    store_rules(rules, output)
 
 
 if __name__ == "__main__":

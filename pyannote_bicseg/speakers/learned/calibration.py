@@ -8,7 +8,7 @@ trial, on simulated talk and on the benchmark's recordings. A frame is 80 ms, an
 import json
 from dataclasses import dataclass
 from importlib.resources.abc import Traversable
-from typing import Self
+from typing import Any, Self
 
 from pyannote_bicseg.models.rule import Rule
 
@@ -43,13 +43,12 @@ class Calibration:
     merging: Rule  # that two clusters are one person, from `MergeEvidence`
     overlap: Rule  # that a second person speaks, from `OverlapEvidence`
     joining: Rule  # that it is this one, from `JoiningEvidence`
+    newcomer: Rule  # that part of a cluster in a stream is someone new, from `NewcomerEvidence`
     activity: ActivityCalibration = ActivityCalibration()
     hmm: HmmCalibration = HmmCalibration()
 
     @classmethod
     def load(cls, path: Traversable) -> Self:
         stored = json.loads(path.read_bytes())
-        merging, overlap, joining = (
-            Rule.from_json(stored[name]) for name in ("merging", "overlap", "joining")
-        )
-        return cls(merging, overlap, joining)
+        rules: dict[str, Any] = {name: Rule.from_json(rule) for name, rule in stored.items()}
+        return cls(**rules)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyannote_bicseg.arrays import Ints
+from pyannote_bicseg.arrays import Bools, Floats, Ints
 from pyannote_bicseg.speakers.learned.activity import passing
 from pyannote_bicseg.speakers.learned.bleed import OVER_BLEED, Bleed
 from pyannote_bicseg.speakers.learned.features import SpeakerFeatures
@@ -24,6 +24,11 @@ def talking_channels(features: SpeakerFeatures, channels: Ints) -> list[Ints]:
     speech, bleed = features.speech.ravel(), Bleed(len(channels))
     blocks = [slice(start, start + AT_ONCE) for start in range(0, len(speech), AT_ONCE)]
     excess = np.vstack([bleed.own_voice(features.powers[b, channels], speech[b]) for b in blocks])
+    return talking_on(excess, speech)
+
+
+def talking_on(excess: Floats, speech: Bools) -> list[Ints]:
+    """The same, from `Bleed.own_voice`."""
     loudest = np.where(speech, excess.argmax(axis=1), NOBODY).astype(np.int16)
     talking = []
     for number, own in enumerate(excess.T):

@@ -36,9 +36,21 @@ class ClusterEmbeddings:
         clips = [speech.frames[half] for half in _halves(speech, labels)]
         first, second = np.split(embed(clips), 2)
         frames = np.array([len(clip) for clip in clips[: len(first)]], np.float64)
-        agreement = np.clip(np.vecdot(first, second), 0.05, 0.99)
-        noise = np.exp(np.average(np.log(frames * (1 / agreement - 1)), weights=frames))
-        return cls((first + second) * frames[:, None], 2 * frames, max(float(noise), LEAST_NOISE))
+        return cls((first + second) * frames[:, None], 2 * frames, _noise(first, second, frames))
+
+    @classmethod
+    def of_pieces(cls, embeddings: Floats, vectors: Floats, sizes: Ints, labels: Ints) -> Self:
+        """From pieces that were embedded one by one, given their unit voice `vectors` too."""
+        members = (labels == np.arange(labels.max() + 1)[:, None]) * sizes.astype(np.float64)
+        first = np.zeros_like(members)
+        for cluster, own in enumerate(map(np.flatnonzero, members)):
+            own = own[_along_spread(vectors[own], sizes[own])]
+            own = own[np.cumsum(sizes[own]) - sizes[own] / 2 < sizes[own].sum() / 2]
+            first[cluster, own] = sizes[own]
+        frames = members.sum(axis=1)
+        each = 2 * first.sum(axis=1) * (1 - first.sum(axis=1) / frames)  # their harmonic mean
+        noise = _noise(unit(first @ embeddings), unit((members - first) @ embeddings), each)
+        return cls(members @ embeddings, frames, noise)
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -51,6 +63,20 @@ class ClusterEmbeddings:
         """For each two clusters: their cosine, and what it would be if only chance parted them."""
         directions, clarity = unit(self.sums), np.sqrt(self.frames / (self.frames + self.noise))
         return directions @ directions.T, np.outer(clarity, clarity)
+
+
+def _noise(first: Floats, second: Floats, frames: Floats) -> float:
+    """From the unit vectors of each cluster's halves, and the frames in each half."""
+    agreement = np.clip(np.vecdot(first, second), 0.05, 0.99)
+    logs = np.log(np.maximum(frames, 1) * (1 / agreement - 1))
+    return max(float(np.exp(logs @ frames / max(frames.sum(), 1))), LEAST_NOISE)
+
+
+def _along_spread(vectors: Floats, sizes: Ints) -> Ints:
+    """The order of pieces along the direction in which they differ most."""
+    spread = (vectors - vectors.mean(axis=0)) * np.sqrt(sizes[:, None])
+    axis = np.linalg.eigh(spread @ spread.T)[1][:, -1] / np.sqrt(sizes)
+    return np.argsort(axis * np.copysign(1, axis[0]))
 
 
 def _halves(speech: SpeechFrames, labels: Ints) -> list[Ints]:
@@ -69,9 +95,7 @@ def _halves(speech: SpeechFrames, labels: Ints) -> list[Ints]:
     for cluster in range(labels.max() + 1):
         own = best_first[labels[starts[best_first]] == cluster]
         own = np.sort(own[np.cumsum(sizes[own]) - sizes[own] / 2 < MOST_HEARD])
-        spread = (vectors[own] - vectors[own].mean(axis=0)) * np.sqrt(sizes[own, None])
-        axis = np.linalg.eigh(spread @ spread.T)[1][:, -1] / np.sqrt(sizes[own])
-        own = own[np.argsort(axis * np.copysign(1, axis[0]))]
+        own = own[_along_spread(vectors[own], sizes[own])]
         frames = np.concatenate([starts[i] + np.arange(int(sizes[i])) for i in own])
         half = max(len(frames) // 2, 1)
         first.append(np.sort(frames[:half]))

@@ -87,7 +87,7 @@ class SpeechFrames:
     def __len__(self) -> int:
         return len(self.vectors)
 
-    def __getitem__(self, frames: slice) -> "SpeechFrames":
+    def __getitem__(self, frames: slice | Bools) -> "SpeechFrames":
         return SpeechFrames(*(array[frames] for array in vars(self).values()))
 
     def with_positions(self) -> "SpeechFrames":

@@ -13,6 +13,12 @@ from pyannote_bicseg.speakers.learned.network import BANDS, CONTEXT, SUBFRAMES
 MEL = MelSpectrogram(sample_rate=16_000, window=512, hop=320, bands=BANDS, highest=7600)
 
 
+def whole_frames(power: Floats) -> Floats:
+    """Mel frames, with the last repeated until they fill a frame of the networks."""
+    missing = -len(power) % SUBFRAMES
+    return np.pad(power, ((0, missing), (0, 0)), mode="edge") if missing else power
+
+
 @dataclass(frozen=True)
 class FrontEnd:
     """The defaults are those that the networks were trained with."""
@@ -44,8 +50,7 @@ class FrontEnd:
         """Yield each chunk's log-mel with its context, and the chunk's own frames in it."""
         size, margin, earlier = self.chunk * SUBFRAMES, CONTEXT * SUBFRAMES, np.empty(0)
         for power, start, stop in chunks(self.mel.stream(blocks), size, margin):
-            if len(power) % SUBFRAMES:
-                power = np.pad(power, ((0, -len(power) % SUBFRAMES), (0, 0)), mode="edge")
-            yield self.log_mel(power, earlier), slice(start // SUBFRAMES, -(-stop // SUBFRAMES))
+            own = slice(start // SUBFRAMES, -(-stop // SUBFRAMES))
+            yield self.log_mel(whole_frames(power), earlier), own
             passed = power[: max(stop - margin, 0)][-self.level_window :].mean(axis=1)
             earlier = np.concatenate([earlier, passed])[-self.level_window :]

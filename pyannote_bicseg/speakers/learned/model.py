@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from importlib.resources import files
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyannote_bicseg.arrays import Floats, Ints, make_read_only
 from pyannote_bicseg.models.network import Layer, Weights, convolve, load_weights, rectify
@@ -18,6 +20,7 @@ from pyannote_bicseg.speakers.learned.network import (
     FRAME_LAYERS,
     SUBFRAMES,
     VECTOR_SIZE,
+    Heads,
     embedder_frames,
     frame_network,
     pooled,
@@ -38,6 +41,16 @@ ROW = np.dtype(
 BACKGROUND_FRAMES = 50  # 4 s, in which speech leaves each band free at some moment
 QUIET_BACKGROUND = -1.3  # 49 dB under the level; any quieter one masks nothing
 CLIPS_AT_ONCE = 12  # a minute of them, so that the embedder's memory stays small
+Rows = NDArray[np.void]  # of `ROW`
+
+
+def packed(log_mel: Floats, heads: Heads) -> Rows:
+    rows = np.empty(len(heads.vectors), ROW)
+    steps = (log_mel - np.float32(LOG_MEL_LOWEST)) * np.float32(1 / LOG_MEL_STEP)
+    rows["log_mel"] = steps.astype(np.uint8).reshape(-1, SUBFRAMES, BANDS)
+    rows["vectors"] = np.rint(unit(heads.vectors) * (1 / VECTOR_STEP)).clip(-127, 127)
+    rows["speech"], rows["overlap"], rows["third"] = heads.speech, heads.overlap, heads.third
+    return rows
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,11 @@ class FrameOutputs:
 
     def __post_init__(self) -> None:
         make_read_only(self)
+
+    @classmethod
+    def of(cls, rows: Rows) -> Self:
+        log_odds = (rows[name].astype(np.float32) for name in ("speech", "overlap", "third"))
+        return cls(rows["log_mel"], rows["vectors"], *log_odds)
 
     def log_mel(self, frames: Ints) -> Floats:
         """Shaped (mel frame, band), and off by a constant, which no user of them sees."""
@@ -83,20 +101,11 @@ class SpeakerModel:
         """Run the frame network over a stream of sample blocks at the front end's rate."""
         buffer = bytearray()  # which grows in place, so that it is never copied
         for log_mel, own in self.front_end.stream(blocks):
-            heads = frame_network(log_mel, partial(_layer, FRAME_LAYERS, self.frame_weights))
-            rows = np.empty(len(heads.vectors), ROW)
-            steps = (log_mel - np.float32(LOG_MEL_LOWEST)) * np.float32(1 / LOG_MEL_STEP)
-            rows["log_mel"] = steps.astype(np.uint8).reshape(-1, SUBFRAMES, BANDS)
-            rows["vectors"] = np.rint(unit(heads.vectors) * (1 / VECTOR_STEP)).clip(-127, 127)
-            rows["speech"], rows["overlap"], rows["third"] = (
-                heads.speech,
-                heads.overlap,
-                heads.third,
-            )
-            buffer += rows[own].tobytes()
-        rows = np.frombuffer(buffer, ROW)
-        log_odds = (rows[name].astype(np.float32) for name in ("speech", "overlap", "third"))
-        return FrameOutputs(rows["log_mel"], rows["vectors"], *log_odds)
+            buffer += packed(log_mel, frame_network(log_mel, self.frame_layer))[own].tobytes()
+        return FrameOutputs.of(np.frombuffer(buffer, ROW))
+
+    def frame_layer(self, name: str, frames: Floats) -> Floats:
+        return _layer(FRAME_LAYERS, self.frame_weights, name, frames)
 
     def embed(self, outputs: FrameOutputs, clips: Sequence[Ints]) -> Floats:
         """The embedder's unit vector for each clip, which is some frames heard end to end."""

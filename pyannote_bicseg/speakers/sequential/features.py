@@ -1,6 +1,7 @@
 """The MFCCs that all of the paper's methods work on, and which of their frames to model."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -30,6 +31,15 @@ class CepstralFeatures:
     def __post_init__(self) -> None:
         make_read_only(self)
 
+    @classmethod
+    def of(
+        cls, frames: Floats, levels: Floats, grid: FrameGrid, settings: CepstralSettings
+    ) -> Self:
+        """`levels`, in dB, end with those of `frames`, and may go further back."""
+        loud, own = loud_frames(levels, grid.step, settings), slice(len(levels) - len(frames), None)
+        usable = loud if settings.skip_pauses else np.full_like(loud, loud.any())
+        return cls(frames, usable[own], speech_mask(loud, grid.step, settings)[own], grid)
+
     def inside(self, regions: Floats | None) -> Bools:
         """The frames that (start, end) rows touch, or all of them."""
         if regions is None:
@@ -53,6 +63,4 @@ class CepstralFeatures:
 def analyse(audio: AudioSource, settings: CepstralSettings) -> CepstralFeatures:
     frames, levels = mfcc(audio.channel_blocks(settings.sample_rate), settings)
     grid = FrameGrid(settings.spectrogram.hop / settings.sample_rate, audio.duration)
-    loud = loud_frames(levels, grid.step, settings)
-    usable = loud if settings.skip_pauses else np.full_like(loud, loud.any())
-    return CepstralFeatures(frames, usable, speech_mask(loud, grid.step, settings), grid)
+    return CepstralFeatures.of(frames, levels, grid, settings)

@@ -1,0 +1,1 @@
+"""The default diarizer on audio that is still arriving. Start at `diarize`."""

@@ -1,0 +1,112 @@
+"""Who the speakers of a stream are so far: a cluster parts when a new voice shows, and may merge.
+
+The offline merge rule judges both. A stream asks it every second, so to part, a second rule must
+agree, which knows how often a guess is wrong.
+"""
+
+import numpy as np
+
+from pyannote_bicseg.arrays import Bools, Floats, Ints
+from pyannote_bicseg.speakers.learned.calibration import Calibration
+from pyannote_bicseg.speakers.learned.evidence import ClusterStatistics
+from pyannote_bicseg.speakers.learned.live.memory import Memory
+from pyannote_bicseg.speakers.learned.live.newcomers import NewcomerEvidence, likeliest_newcomer
+from pyannote_bicseg.speakers.learned.resegmentation import ClusterModels, resegment
+
+MOST_SPEAKERS = 50
+# These bound the time. Lengths are in frames of speech.
+LEAST_ODDNESS = 0.3  # of a guess that is judged
+SMALL_GUESS = 50  # a larger one changes slowly, and is judged again after a third of its length
+GROWTH = 1.4  # the clusters are reviewed when one has grown by this factor,
+REVIEW_EVERY = 750  # or after this long
+
+
+class Tracker:
+    """Keeps the clusters of `memory` up to date, with a model and a lasting identity for each."""
+
+    def __init__(
+        self, memory: Memory, calibration: Calibration, threshold: float, most: float
+    ) -> None:
+        self.memory, self.calibration = memory, calibration
+        self.threshold, self.most = threshold, min(most, MOST_SPEAKERS)
+        self.identities, self._founded = [0], 1
+        self.models: ClusterModels | None = None  # while there is only one cluster
+        self._heard = self._judged_at = self._reviewed_at = 0
+        self._reviewed = np.zeros(1, np.int64)  # each cluster's frames at that time
+
+    def update(self, fresh: int) -> bool:
+        """Take in the memory's last `fresh` frames, and say whether the clusters have changed."""
+        memory, self._heard = self.memory, self._heard + fresh
+        if not (self._drop_empty() or self._part(fresh)):
+            has_grown = (np.bincount(memory.labels) > GROWTH * self._reviewed).any()
+            if not (has_grown or self._heard > self._reviewed_at + REVIEW_EVERY):
+                return False
+            self._review()
+        self._reviewed, self._reviewed_at = np.bincount(memory.labels), self._heard
+        self.models = None
+        if memory.labels.any():
+            self.models = ClusterModels.fit(memory.speech, memory.labels, self.calibration.hmm)
+        return True
+
+    def _log_odds(self, labels: Ints) -> tuple[Ints, Floats]:
+        clusters = ClusterStatistics(self.memory.speech, labels, self.memory.embeddings(labels))
+        pairs, evidence = clusters.evidence()
+        return pairs, self.calibration.merging.log_odds(evidence)
+
+    def _drop_empty(self) -> bool:
+        if np.bincount(self.memory.labels, minlength=len(self.identities)).all():
+            return False
+        kept, self.memory.labels = np.unique(self.memory.labels, return_inverse=True)
+        self.identities = [self.identities[cluster] for cluster in kept]
+        return True
+
+    def _part(self, fresh: int) -> bool:
+        """Give the oddest part of a cluster that has just spoken to a newcomer, or to its own."""
+        memory, count = self.memory, len(self.identities)
+        if not fresh or self.most == 1:
+            return False
+        starts, sizes = memory.pieces()
+        owners, seeds = memory.labels[starts], starts + sizes > len(memory) - fresh
+        own = owners == (owner := np.bincount(memory.labels[-fresh:]).argmax())
+        leaving = memory.labels == owner
+        sums = np.add.reduceat(memory.speech.vectors[leaving], np.cumsum(sizes[own]) - sizes[own])
+        newcomer = likeliest_newcomer(sums, sizes[own], seeds[own])
+        size = int(newcomer.pieces @ sizes[own])
+        is_due = size <= SMALL_GUESS or self._heard > self._judged_at + size / 3
+        if newcomer.oddness < LEAST_ODDNESS or not is_due:
+            return False
+        leaving[leaving], self._judged_at = np.repeat(newcomer.pieces, sizes[own]), self._heard
+        pairs, log_odds = self._log_odds(np.where(leaving, count, memory.labels))
+        log_odds = log_odds[pairs[:, 1] == count] - self.threshold
+        evidence = log_odds.max(), newcomer.oddness, *np.log([size, self._heard, count])
+        if log_odds[owner] < 0 < log_odds.max():
+            memory.labels[leaving] = log_odds.argmax()
+        elif (
+            log_odds.max() < 0
+            and count < self.most
+            and self.is_new(NewcomerEvidence(*evidence), leaving)
+        ):
+            memory.labels[leaving] = count
+            self.identities.append(self._founded)
+            self._founded += 1
+        else:
+            return False
+        return True
+
+    def is_new(self, evidence: NewcomerEvidence, frames: Bools) -> bool:
+        """Whether these of the memory's frames are someone new. Training listens in here."""
+        return bool(self.calibration.newcomer.log_odds(evidence) > 0)
+
+    def _review(self) -> None:
+        """Resegment what is remembered, and merge the likeliest pair if it is one person."""
+        memory = self.memory
+        memory.labels, kept = resegment(memory.speech, memory.labels, self.calibration.hmm, 1)
+        self.identities = [self.identities[cluster] for cluster in kept]
+        if len(kept) == 1:
+            return
+        pairs, log_odds = self._log_odds(memory.labels)
+        if log_odds.max() > self.threshold:
+            pair = pairs[log_odds.argmax()]
+            lesser, greater = pair[np.argsort(np.bincount(memory.labels)[pair])]
+            memory.labels[memory.labels == lesser] = greater
+            self._drop_empty()
