@@ -19,6 +19,7 @@ from concurrent.futures import (
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from pyannote_bicseg import threads
 from pyannote_bicseg.allocator import keep_freed_memory
 from pyannote_bicseg.errors import BicsegError
 
@@ -116,6 +117,7 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
 
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # if not loaded yet
     threadpool_limits(1)
+    threads.grant(None)
     _WORK[:] = [work]
     keep_freed_memory()
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -12,6 +12,7 @@ from typing import Any
 
 import click
 
+from pyannote_bicseg import threads
 from pyannote_bicseg.allocator import keep_freed_memory
 from pyannote_bicseg.errors import AudioWarning, BicsegError, SettingError
 
@@ -91,6 +92,8 @@ def _refuse_repeats(command: click.Command, ctx: click.Context, args: list[str])
 def main() -> None:
     """Find who spoke when, and where the phones are, on a CPU."""
     # Our matrices are too small for BLAS threads, which would only take time to start.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    if not any(name.endswith("_NUM_THREADS") for name in os.environ):
+        os.environ["OMP_NUM_THREADS"] = "1"
+        threads.grant(threads.MOST_THREADS)
     keep_freed_memory()
     atexit.register(gc.freeze)  # Python's last collections would take a quarter of a second

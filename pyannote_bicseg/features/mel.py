@@ -10,8 +10,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from pyannote_bicseg.arrays import Floats, as_channels, distinct_channels
 from pyannote_bicseg.features.frames import chunks
+from pyannote_bicseg.threads import mapped
 
 FRAMES_PER_BLOCK = 256  # their samples and spectra then stay in cache
+BLOCKS_ALONE, BLOCKS_AHEAD = 24, 12  # for threads: fewer are not worth starting one
 
 
 @dataclass(frozen=True)
@@ -62,17 +64,20 @@ class MelSpectrogram:
 
     def channel_stream(self, blocks: Iterable[Floats]) -> Iterator[Floats]:
         """Yield (channel, frame, band) arrays. Identical channels are read-only views of one."""
-        lead = max(self.window - self.hop, 0) // 2
         columns = (np.atleast_2d(block).T for block in blocks)
-        for rows, start, stop in chunks(columns, FRAMES_PER_BLOCK * self.hop, self.window, _join):
-            count = -((start - stop) // self.hop)
-            first = start - lead
-            last = first + (count - 1) * self.hop + self.window
-            channels = distinct_channels(rows[max(first, 0) : last].T)
-            missing = max(-first, 0), max(last - len(rows), 0)
-            if any(missing):
-                channels = np.pad(channels, [(0, 0), missing], mode="reflect")
-            yield as_channels(np.array([self._power(row) for row in channels]), rows.shape[1])
+        cut = chunks(columns, FRAMES_PER_BLOCK * self.hop, self.window, _join)
+        return mapped(self._channel_powers, cut, alone=BLOCKS_ALONE, ahead=BLOCKS_AHEAD)
+
+    def _channel_powers(self, chunk: tuple[Floats, int, int]) -> Floats:
+        rows, start, stop = chunk
+        count = -((start - stop) // self.hop)
+        first = start - max(self.window - self.hop, 0) // 2
+        last = first + (count - 1) * self.hop + self.window
+        channels = distinct_channels(rows[max(first, 0) : last].T)
+        missing = max(-first, 0), max(last - len(rows), 0)
+        if any(missing):
+            channels = np.pad(channels, [(0, 0), missing], mode="reflect")
+        return as_channels(np.array([self._power(row) for row in channels]), rows.shape[1])
 
     def _power(self, samples: Floats) -> Floats:
         frames = sliding_window_view(samples, self.window)[:: self.hop] * self.taper

@@ -19,6 +19,7 @@ from pyannote_bicseg.pipelines import config
 from pyannote_bicseg.pipelines.config import Arrays, require_known
 from pyannote_bicseg.pipelines.embedding import Embedding, EmbeddingChoice
 from pyannote_bicseg.settings import Settings
+from pyannote_bicseg.threads import spare_cores
 
 File: TypeAlias = MutableMapping[str, Any]
 Input: TypeAlias = AudioInput
@@ -168,7 +169,8 @@ class Pipeline(pyannote.pipeline.Pipeline, Generic[M, R]):  # type: ignore[misc]
 
     def _call(self, file: File, *args: Any, preload: bool = False, **options: Any) -> R:
         del preload  # pyannote's way to decode only once, as we always do
-        return self.apply(file, *args, **{**file.get("pipeline_kwargs", {}), **options})
+        with spare_cores():
+            return self.apply(file, *args, **{**file.get("pipeline_kwargs", {}), **options})
 
     apply: Callable[..., R]  # (file: File, *, hook: Hook | None = None, ...), with own options
 

@@ -25,6 +25,7 @@ from pyannote_bicseg.speakers.learned.network import (
     frame_network,
     pooled,
 )
+from pyannote_bicseg.threads import mapped
 
 # A frame is stored in 364 bytes, so ten hours take 164 MB. The steps are far finer than the noise.
 LOG_MEL_STEP, LOG_MEL_LOWEST = 0.025, -1.96  # 0.43 dB; 256 steps span all that the front end gives
@@ -100,9 +101,13 @@ class SpeakerModel:
     def run(self, blocks: Iterable[Floats]) -> FrameOutputs:
         """Run the frame network over a stream of sample blocks at the front end's rate."""
         buffer = bytearray()  # which grows in place, so that it is never copied
-        for log_mel, own in self.front_end.stream(blocks):
-            buffer += packed(log_mel, frame_network(log_mel, self.frame_layer))[own].tobytes()
+        for rows in mapped(self._rows, self.front_end.stream(blocks), alone=2, ahead=1):
+            buffer += rows.tobytes()
         return FrameOutputs.of(np.frombuffer(buffer, ROW))
+
+    def _rows(self, chunk: tuple[Floats, slice]) -> Rows:
+        log_mel, own = chunk
+        return packed(log_mel, frame_network(log_mel, self.frame_layer))[own]
 
     def frame_layer(self, name: str, frames: Floats) -> Floats:
         return _layer(FRAME_LAYERS, self.frame_weights, name, frames)
@@ -110,7 +115,8 @@ class SpeakerModel:
     def embed(self, outputs: FrameOutputs, clips: Sequence[Ints]) -> Floats:
         """The embedder's unit vector for each clip, which is some frames heard end to end."""
         batches = (clips[i : i + CLIPS_AT_ONCE] for i in range(0, len(clips), CLIPS_AT_ONCE))
-        return np.concatenate([self._embed([*map(outputs.log_mel, batch)]) for batch in batches])
+        heard = ([*map(outputs.log_mel, batch)] for batch in batches)
+        return np.concatenate([*mapped(self._embed, heard, alone=2)])
 
     def _embed(self, clips: list[Floats]) -> Floats:
         # The clips run as one sequence, which is quicker. After each is a frame that is kept at

@@ -15,6 +15,7 @@ from pyannote_bicseg.speakers.learned.features import SpeakerFeatures, SpeechFra
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
 from pyannote_bicseg.speakers.learned.places import Places
 from pyannote_bicseg.speakers.turns import NOBODY
+from pyannote_bicseg.threads import mapped
 
 # In frames. They bound memory, and keep the work in the processor's cache.
 SCORED_AT_ONCE = 1024
@@ -86,16 +87,18 @@ def switch_probability(speech: SpeechFrames, calibration: HmmCalibration) -> Flo
 
 def decode(speech: SpeechFrames, models: ClusterModels, *, acoustic_scale: float = 1.0) -> Ints:
     """The likeliest cluster of each frame, given that people mostly take over at a pause."""
-    labels = np.zeros(len(speech), np.int64)
-    if len(models) == 1:
-        return labels
-    for start in range(0, len(speech), DECODED_AT_ONCE):
+    if len(models) == 1 or not len(speech):
+        return np.zeros(len(speech), np.int64)
+
+    def labels(start: int) -> Ints:
         first, stop = max(start - DECODING_MARGIN, 0), start + DECODED_AT_ONCE
         block = speech[first : stop + DECODING_MARGIN]
         switches = switch_probability(block, models.calibration)
         chances = posteriors(acoustic_scale * models.scores(block), switches)
-        labels[start:stop] = chances[start - first : stop - first].argmax(axis=1)
-    return labels
+        return np.asarray(chances[start - first : stop - first].argmax(axis=1))
+
+    starts = range(0, len(speech), DECODED_AT_ONCE)
+    return np.concatenate([*mapped(labels, starts, alone=len(starts) == 1)])
 
 
 def resegment(

@@ -1,0 +1,98 @@
+"""Several cores on one recording, within the caller's limit on BLAS threads."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from functools import cached_property
+from itertools import islice
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+MOST_THREADS = 4  # the share of the work that holds Python's lock leaves no more any use
+_in_use = (
+    threading.Lock()
+)  # the limit on BLAS is the whole process's, so one call at a time sets it
+_granted: int | None = None
+
+
+def grant(threads: int | None) -> None:
+    """Use so many threads in a process of our own, whatever BLAS's limit. None undoes it."""
+    global _granted
+    _granted = threads
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Helpers:
+    """Threads that start only if there is work for them, so that a short clip pays nothing."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack, self.count = stack, 0
+
+    @cached_property
+    def pool(self) -> ThreadPoolExecutor | None:
+        if not _in_use.acquire(blocking=False):
+            return None
+        self._stack.callback(_in_use.release)
+        from threadpoolctl import ThreadpoolController
+
+        blas = ThreadpoolController().select(user_api="blas")
+        limit = _granted or min((each["num_threads"] for each in blas.info()), default=1)
+        if not (count := min(limit, cores(), MOST_THREADS) - 1):
+            return None
+        self._stack.enter_context(blas.limit(limits=1))
+        self.count, pool = count, ThreadPoolExecutor(count)
+        self._stack.callback(pool.shutdown, cancel_futures=True)
+        return pool
+
+
+_helpers: ContextVar[_Helpers | None] = ContextVar("helpers", default=None)
+
+
+@contextmanager
+def spare_cores() -> Iterator[None]:
+    """Let `mapped` use them inside this block. No thread outlives it."""
+    with ExitStack() as stack:
+        if _helpers.get() is None:
+            stack.callback(_helpers.reset, _helpers.set(_Helpers(stack)))
+        yield
+
+
+def mapped(
+    function: Callable[[T], R], items: Iterable[T], *, alone: int = 0, ahead: int = 2
+) -> Iterator[R]:
+    """Like `map`, with up to `ahead` items for each thread in hand once the first few are done.
+
+    The caller's thread makes the items, and takes its share of the work whenever it would wait.
+    """
+    items, helpers = iter(items), _helpers.get()
+    yield from map(function, islice(items, alone if helpers else None))
+    waiting: deque[list[Any]] = deque()  # each item and its future
+    for item in items:
+        if helpers is None or helpers.pool is None:
+            yield function(item)
+            continue
+        waiting.append([item, helpers.pool.submit(function, item)])
+        while waiting and (waiting[0][1].done() or len(waiting) > ahead * (helpers.count + 1)):
+            yield _first(function, waiting)
+    while waiting:
+        yield _first(function, waiting)
+
+
+def _first(function: Callable[[Any], R], waiting: deque[list[Any]]) -> R:
+    for task in waiting:
+        if waiting[0][1].done():
+            break
+        if task[1].cancel():
+            task[1] = Future()
+            task[1].set_result(function(task[0]))
+    result: R = waiting.popleft()[1].result()
+    return result
