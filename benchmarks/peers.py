@@ -1,73 +1,87 @@
-"""Our diarizers beside senko and s4d, on the same files in the same run.
+"""Our diarizers beside others, on the real conversations in their five alike forms.
 
-    python benchmarks/peers.py --ours PYTHON --senko PYTHON --s4d PYTHON --plot docs/speed.png
+    python benchmarks/peers.py FOLDER --ours PYTHON --senko PYTHON --plot docs/speed.png
 
-Each PYTHON belongs to an environment that holds only that system: see docs/benchmarks.md.
+Each PYTHON belongs to an environment that holds only that system: see docs/benchmarks.md. FOLDER
+keeps each system's results on each form, and a run does only what it lacks.
 """
 
 import common  # isort: skip
 
 import argparse
 import json
+import pickle
 import subprocess
 import sys
-import tempfile
+from itertools import product
+from multiprocessing import Process
 from pathlib import Path
 from typing import Any
 
-import soundfile
-
-from pyannote_bicseg.cli.demo import AUDIO
-from pyannote_bicseg.io.audio import open_recording
-
-FOLDERS = "conversations", "spliced", "studio"
-METHODS = "learned", "sequential"
+METHODS = "learned", "campplus", "sequential"
+PEERS = "sherpa-onnx", "senko", "s4d"
+FORMS = 5
 WARM_UP_SECONDS = 5
-DER, SPEED = "DER, conversations", "times real time"
+DER, SPEED = "varied DER", "times real time"
 
 
-def as_wav(path: Path, wav: Path, seconds: int | None = None) -> float:
-    """Write the 16 kHz, 16-bit mono file that every system can read, and return its duration."""
-    recording, written = open_recording(path), 0
-    with soundfile.SoundFile(wav, "w", common.RATE, 1) as sound:
-        for block in recording.blocks(common.RATE):
-            sound.write(block)
-            written += len(block)
-        if seconds:
-            sound.truncate(seconds * common.RATE)
-    return written / common.RATE
+def write_inputs(folder: Path) -> None:
+    """The 16 kHz, 16-bit mono files that every system can read: a warm-up, then each form."""
+    import soundfile
+    import variations
+
+    from pyannote_bicseg.cli.demo import AUDIO
+
+    warm_up = common.decoded(AUDIO)["waveform"][0, : WARM_UP_SECONDS * common.RATE]
+    soundfile.write(folder / "warm-up.wav", warm_up, common.RATE)
+    cases = []
+    for number, form in enumerate(variations.ALIKE):
+        cases.append([])
+        for n, (uri, (samples,), reference) in enumerate(variations.in_form(form)):
+            cases[-1].append((uri, reference, len(samples) / common.RATE))
+            soundfile.write(folder / f"{number}-{n:03d}.wav", samples.clip(-1, 1), common.RATE)
+    (folder / "cases.pickle").write_bytes(pickle.dumps(cases))
 
 
-def run(system: str, python: str, wavs: list[Path]) -> dict[str, Any]:
-    result = wavs[0].with_name("result.json")
-    worker = Path(__file__).with_name("peers_worker.py")
+def run(system: str, python: str, folder: Path, form: int) -> None:
+    result, worker = folder / f"{system}.running", Path(__file__).with_name("peers_worker.py")
+    wavs = [folder / "warm-up.wav", *sorted(folder.glob(f"{form}-*.wav"))]
     cost = common.process_cost(list(map(str, [python, worker, system, result, *wavs])))
     print(f"{system} took {cost.cpu_seconds:.0f} s", file=sys.stderr)
     found = json.loads(result.read_text())
     size = subprocess.check_output(["du", "-sm", found["environment"]]).split()[0]
-    return found | {"peak": cost.peak_megabytes, "size": float(size)}
+    found |= {"peak": cost.peak_megabytes, "size": float(size)}
+    (folder / f"{system}-{form}.json").write_text(json.dumps(found))
 
 
-def accuracy(paths: list[Path], found: list[list]) -> dict[str, object]:
+def figures(system: str, folder: Path) -> dict[str, object]:
+    import numpy as np
+    import variations
     from pyannote.core import Annotation, Segment
 
-    from pyannote_bicseg.evaluation import score
-    from pyannote_bicseg.io.labels import read_labels
-
-    reference, hypothesis = {}, {}
-    for path, turns in zip(paths, found, strict=True):
-        name = path.relative_to(common.corpora()).as_posix()
-        (labels,) = read_labels(path.with_suffix(".rttm")).values()
+    def annotation(turns: list) -> Annotation:
         records = ((Segment(start, end), n, who) for n, (start, end, who) in enumerate(turns))
-        reference[name], hypothesis[name] = labels.annotation, Annotation.from_records(records)
-    report = score(reference, hypothesis, collar=0.5)
-    names = {key: [name for name in reference if name.startswith(key)] for key in FOLDERS}
-    totals = {key: report.total_of(names[key]) for key in FOLDERS if names[key]}
-    figures: dict[str, object] = {DER: 100 * totals["conversations"]["diarization error rate"]}
-    figures |= {f"change F, {key}": 100 * totals[key]["boundary F-measure"] for key in totals}
-    if ks := [report.files[name]["K-measure"] for name in names["spliced"]]:
-        figures["K, spliced"] = sum(ks) / len(ks)
-    return figures | {"right count": f"{report.total['diarization speaker count accuracy']:.0%}"}
+        return Annotation.from_records(records)
+
+    runs = [json.loads(path.read_text()) for path in sorted(folder.glob(f"{system}-?.json"))]
+    cases = pickle.loads((folder / "cases.pickle").read_bytes())[: len(runs)]
+    forms = [
+        {
+            uri: (truth, annotation(t))
+            for (uri, truth, _), t in zip(own, found["turns"], strict=True)
+        }
+        for own, found in zip(cases, runs, strict=True)
+    ]
+    heard = sum(seconds for own in cases for *_, seconds in own)
+    return {
+        "forms": len(forms),
+        **variations.steadiness(forms),
+        "95% interval of the DER": "{:.1f} to {:.1f}".format(*variations.interval(forms)),
+        SPEED: heard / sum(found["seconds"] for found in runs),
+        "peak MB": max(found["peak"] for found in runs),
+        "start-up, s": np.min([found["start-up"] for found in runs]),
+        "install MB": runs[0]["size"],
+    }
 
 
 def plot(table: dict[str, dict[str, Any]], path: Path) -> None:
@@ -83,39 +97,35 @@ def plot(table: dict[str, dict[str, Any]], path: Path) -> None:
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.margins(0.2)
-    axes.set(ylim=(0, None), ylabel="DER on conversations, %")
+    axes.set(ylim=(0, None), ylabel="varied DER, %")
     figure.savefig(path)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in "ours", "senko", "s4d":
-        parser.add_argument(f"--{name}", metavar="PYTHON", required=name == "ours")
+    parser.add_argument("folder", type=Path)
+    for name in "ours", "campplus", *PEERS:
+        parser.add_argument(f"--{name}", metavar="PYTHON", dest=name)
+    parser.add_argument("--forms", type=int, default=FORMS, help="run only the first few")
     parser.add_argument("--plot", type=Path, help="draw error against speed in this file")
-    parser.add_argument("--only", nargs="+", metavar="STEM", help="use only these recordings")
     options = parser.parse_args()
-    pythons = dict.fromkeys(METHODS, options.ours) | {"senko": options.senko, "s4d": options.s4d}
-    paths = [path for folder in FOLDERS for path in common.recordings(folder)]
-    paths = [path for path in paths if not options.only or path.stem in options.only]
-    if not any("conversations" in path.parts for path in paths):
-        parser.error("DER needs at least one of the conversations")
-
-    with tempfile.TemporaryDirectory() as folder:
-        wavs = [Path(folder, f"{number}.wav") for number in range(len(paths) + 1)]
-        as_wav(AUDIO, wavs[0], WARM_UP_SECONDS)
-        duration = sum(map(as_wav, paths, wavs[1:]))
-        # Scoring is imported only afterwards, or its memory would count in every system's peak.
-        runs = {system: run(system, python, wavs) for system, python in pythons.items() if python}
-    table = {
-        system: accuracy(paths, found["turns"])
-        | {SPEED: duration / found["seconds"], "peak MB": found["peak"]}
-        | {"start-up, s": found["start-up"], "install MB": found["size"]}
-        for system, found in runs.items()
-    }
-    print(f"{len(paths)} recordings, {duration / 60:.0f} minutes\n")
-    common.print_table(
-        ["", *table], ([key, *(row[key] for row in table.values())] for key in table[METHODS[0]])
+    pythons, folder = (
+        vars(options) | dict.fromkeys(["learned", "sequential"], options.ours),
+        options.folder,
     )
+
+    if not (folder / "cases.pickle").exists():
+        folder.mkdir(exist_ok=True)
+        # In a process of its own, or its memory would count in every system's peak.
+        writer = Process(target=write_inputs, args=[folder])
+        writer.start()
+        writer.join()
+    for form, system in product(range(options.forms), METHODS + PEERS):
+        if pythons[system] and not (folder / f"{system}-{form}.json").exists():
+            run(system, pythons[system], folder, form)
+    table = {s: figures(s, folder) for s in METHODS + PEERS if (folder / f"{s}-0.json").exists()}
+    rows = ([key, *(row[key] for row in table.values())] for key in next(iter(table.values())))
+    common.print_table(["", *table], rows)
     if options.plot:
         plot(table, options.plot)
 

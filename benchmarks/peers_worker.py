@@ -6,6 +6,7 @@ python benchmarks/peers_worker.py SYSTEM RESULT.json WARM_UP.wav RECORDING.wav..
 import json
 import os
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,11 +14,22 @@ from pathlib import Path
 Turns = list[tuple[float, float, str]]
 Diarizer = Callable[[str], Turns]
 
+CAMPPLUS = os.environ.get("BICSEG_CAMPPLUS", "campplus.onnx")
+SEGMENTATION = {  # what sherpa-onnx must be told of pyannote's model
+    "num_speakers": 3,
+    "powerset_max_classes": 2,
+    "num_classes": 7,
+    "sample_rate": 16_000,
+    "window_size": 160_000,
+    "receptive_field_size": 991,
+    "receptive_field_shift": 270,
+}
 
-def ours(method: str) -> Diarizer:
+
+def ours(**options: str) -> Diarizer:
     from pyannote_bicseg import SpeakerDiarization
 
-    pipeline = SpeakerDiarization(method=method)
+    pipeline = SpeakerDiarization(**options)
     return lambda path: [
         (turn.start, turn.end, speaker)
         for turn, _, speaker in pipeline(path).itertracks(yield_label=True)
@@ -35,6 +47,28 @@ def senko() -> Diarizer:
         return [(float(turn["start"]), float(turn["end"]), turn["speaker"]) for turn in turns]
 
     return diarize
+
+
+def sherpa_onnx() -> Diarizer:
+    import onnx
+    import sherpa_onnx as sherpa
+    import soundfile
+    from huggingface_hub import hf_hub_download
+
+    model = onnx.load(
+        hf_hub_download("onnx-community/pyannote-segmentation-3.0", "onnx/model.onnx")
+    )
+    onnx.helper.set_model_props(model, {key: str(value) for key, value in SEGMENTATION.items()})
+    with tempfile.NamedTemporaryFile() as file:
+        onnx.save(model, file.name)
+        config = sherpa.OfflineSpeakerDiarizationConfig()
+        config.segmentation.pyannote.model, config.embedding.model = file.name, CAMPPLUS
+        config.clustering.threshold = 0.8
+        diarizer = sherpa.OfflineSpeakerDiarization(config)
+    return lambda path: [
+        (turn.start, turn.end, str(turn.speaker))
+        for turn in diarizer.process(soundfile.read(path, dtype="float32")[0]).sort_by_start_time()
+    ]
 
 
 def s4d() -> Diarizer:
@@ -66,7 +100,9 @@ def s4d() -> Diarizer:
 
 
 def main(system: str, result: str, warm_up: str, *paths: str) -> None:
-    diarize = {"senko": senko, "s4d": s4d}.get(system, lambda: ours(system))()
+    others = {"sherpa-onnx": sherpa_onnx, "senko": senko, "s4d": s4d}
+    options = {"embedding": CAMPPLUS} if system == "campplus" else {"method": system}
+    diarize = others[system]() if system in others else ours(**options)
     diarize(warm_up)
     start_up = time.process_time()
     turns = [diarize(path) for path in paths]

@@ -10,11 +10,13 @@ import av
 import numpy as np
 from pyannote.core import Annotation, Segment
 from scipy.signal import lfilter
+from scipy.stats import bootstrap
 
 from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.evaluation import score
 from pyannote_bicseg.io.audio import open_recording
 from pyannote_bicseg.io.labels.folders import labelled_files
+from pyannote_bicseg.metrics import CondensedErrorRate
 
 RATE = common.RATE
 SLIGHT = 3.0  # seconds; a speaker with less may be counted or not
@@ -107,6 +109,18 @@ def error(pairs: Mapping[str, tuple[Annotation, Annotation]]) -> float:
     """The pooled DER, in percent, of each recording's reference and hypothesis."""
     sides = ({uri: pair[side] for uri, pair in pairs.items()} for side in (0, 1))
     return 100 * score(*sides, collar=0.5).total["diarization error rate"]
+
+
+def interval(forms: list[Mapping[str, tuple[Annotation, Annotation]]]) -> tuple[float, float]:
+    """The 95% bootstrap interval of the mean DER, over recordings, each with all of its forms."""
+    rates = [CondensedErrorRate(collar=0.5) for _ in forms[0]]
+    for rate, uri in zip(rates, forms[0], strict=True):
+        for form in forms:
+            rate(*form[uri], uem=Segment(0, 1e6))
+    seconds = [abs(rate) * rate["total"] for rate in rates], [rate["total"] for rate in rates]
+    return bootstrap(
+        seconds, lambda wrong, total: 100 * wrong.sum() / total.sum(), paired=True, rng=0
+    ).confidence_interval
 
 
 def steadiness(forms: list[Mapping[str, tuple[Annotation, Annotation]]]) -> dict[str, object]:
