@@ -14,6 +14,7 @@ from pyannote_bicseg.batch.jobs import Outcome
 from pyannote_bicseg.batch.labelling import label, shared_once
 from pyannote_bicseg.batch.ledger import Entry, digest
 from pyannote_bicseg.batch.planning import AnyPath, Inputs
+from pyannote_bicseg.batch.within import Within
 from pyannote_bicseg.batch.workers import spread
 from pyannote_bicseg.errors import SettingError
 from pyannote_bicseg.io.labels import FORMATS
@@ -33,6 +34,7 @@ def run_corpus(
     listing: AnyPath | None = None,
     database: AnyPath | None = None,
     transcript: AnyPath | None = None,
+    within: Within | None = None,
     into: AnyPath | None = None,
     output: AnyPath | None = None,
     format: str | None = None,
@@ -55,7 +57,8 @@ def run_corpus(
     number of recordings. `options`, such as `num_speakers`, go to the pipeline.
 
     `listing` takes the place of `inputs`: a list of recordings, or a protocol of `database`. With
-    a `transcript`, or a folder of them, the result is that transcript with speakers.
+    a `transcript`, or a folder of them, the result is that transcript with speakers. `within`
+    says in which of the user's intervals to find phones.
 
     Example:
         outcomes = run_corpus(SpeakerDiarization(), "corpus", into="turns", jobs=2)
@@ -64,12 +67,14 @@ def run_corpus(
     folder = None if into is None else Path(into)
     file = None if output in (None, "-") else Path(output or "")
     suffixes = outputs.TRANSCRIPT_SUFFIXES if transcript else outputs.LABEL_SUFFIXES
-    format = outputs.checked_format(folder, file, format, overwrite, suffixes)
+    format = named = outputs.checked_format(folder, file, format, overwrite, suffixes)
     format = format or (
         "srt" if transcript else "textgrid" if pipeline.task == "phones" else "rttm"
     )
     if transcript and pipeline.task != "diarization":
         raise SettingError(f"a transcript needs speakers, which {type(pipeline).__name__} lacks")
+    if within and pipeline.task != "phones":
+        raise SettingError(f"within is for phones, which {type(pipeline).__name__} does not find")
     if jobs < 1:
         raise SettingError(f"jobs must be 1 or more, not {jobs}")
     if jobs > 1 and scheduler:
@@ -86,17 +91,22 @@ def run_corpus(
     names = planning.plan(listed, one_each=folder is not None)
     if folder is None and len(names) > 1 and (transcript or not FORMATS[format].holds_many):
         raise SettingError(f"{format} holds one recording, so {len(names)} need --into DIR")
-    planning.with_labels(names, labels or {}, "times", tier, columns)
-    if transcript:
-        names = planning.with_transcripts(names, transcript)
-    files = {
-        replace(job, folder=(folder / name).parent if folder else file and file.parent): name
-        + suffixes[format]
-        for job, name in names.items()
-    }
-
     keys = {"track": track, "channel": channel}
-    work = partial(label, pipeline, keys, options, format)
+    if within:
+        files = within.plan(
+            names, named, folder, file, tier=tier, columns=columns, overwrite=overwrite
+        )
+        work, options = partial(within.label, pipeline, keys), {"transcribed": within.transcribed}
+    else:
+        planning.with_labels(names, labels or {}, "times", tier, columns)
+        if transcript:
+            names = planning.with_transcripts(names, transcript)
+        files = {
+            replace(job, folder=(folder / name).parent if folder else file and file.parent): name
+            + suffixes[format]
+            for job, name in names.items()
+        }
+        work = partial(label, pipeline, keys, options, format)
     run = partial(spread, work, processes=jobs, scheduler=scheduler)
     tally = outputs.Tally(files, report)
 
@@ -105,6 +115,7 @@ def run_corpus(
         recipe = [version("pyannote-bicseg"), _weights(), pipeline.fingerprint(), chosen, format]
         # Labels must not replace a transcript of the same suffix, which may be the only copy.
         maker = class_path(type(pipeline)) + " with a transcript" * bool(transcript)
+        maker += " within labels" * bool(within)
         return OutputFolder(path, Entry(maker, track, channel, repr(recipe)), overwrite)
 
     if folder is not None:
