@@ -155,4 +155,4 @@ def _is_same(one: Path, other: Path) -> bool:
 def _cells(uri: str, phone: Any) -> list[str]:
     start, end, label, word, confidence = phone
     times = spell(start), spell(end)
-    return [uri, *times, word, label, spell(end - start), f"{confidence:.3f}"]
+    return [printable(uri), *times, printable(word), label, spell(end - start), f"{confidence:.3f}"]

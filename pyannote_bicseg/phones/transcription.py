@@ -86,9 +86,8 @@ def _as_spoken(character: str, following: str) -> str:
     category = unicodedata.category(character)
     if character in _TYPED_MARKS + "@" or (character in "?!" and following.isalpha()):
         return character
-    return (
-        "" if category[0] == "P" or category == "Cf" or _NO_SEGMENT.match(character) else character
-    )
+    is_silent = category[0] == "P" or category in ("Cc", "Cf") or _NO_SEGMENT.match(character)
+    return "" if is_silent else character
 
 
 def _is_mark(character: str) -> bool:

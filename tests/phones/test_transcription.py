@@ -21,6 +21,7 @@ def labels(text):
         ("ⁿdaᵐba ʰta bⁿa", "ⁿd a ᵐb a | ʰt a | bⁿ a"),
         ("?a!o? ǂʰa", "? a ! o | ǂʰ a"),
         ("ça v̩̱", "ç a | v̩̱"),
+        ("p\x00a\u200d", "p a"),
         ("жа☃@", "ж а ☃ @"),
         ("\u0361a\u0361", "a\u0361"),
         ("HH AH0 L OW1", "HH AH0 L OW1"),
