@@ -154,7 +154,7 @@ def test_praat_opens_the_output(written):
 
 @pytest.mark.parametrize(
     ("method", "corpus", "least"),
-    [("learned", "timit", 0.86), ("learned", "voxangeles", 0.74), ("sequential", "timit", 0.75)],
+    [("learned", "timit", 0.87), ("learned", "voxangeles", 0.75), ("sequential", "timit", 0.75)],
 )
 def test_accuracy_on_real_speech(corpora, method, corpus, least):
     pipeline, metric = PhoneSegmentation(method=method), BoundaryFMeasure()

@@ -2,7 +2,8 @@
 
 python -m training.phones.train SCENES.npz OUTPUT.npz STEPS [START.npz]
 
-SCENES.npz comes from `training.phones.scenes`. START.npz is a network to carry on from.
+SCENES.npz comes from `training.phones.scenes`. START.npz is a network to carry on from. Its curves
+are then a part of the targets, since what it learned from other alignments evens out their errors.
 """
 
 import sys
@@ -15,7 +16,7 @@ from torch.nn import functional
 
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.features.frames import runs
-from pyannote_bicseg.models.network import Layer
+from pyannote_bicseg.models.network import Layer, load_weights
 from pyannote_bicseg.phones.learned import model
 from pyannote_bicseg.phones.learned.model import FRAME, MEL, PAUSE, SUBFRAMES
 from pyannote_bicseg.phones.sounds import CLOSURE_OF, SOUNDS
@@ -31,11 +32,12 @@ LAYERS = {
     "branch": Layer(WIDTH, BRANCH_WIDTH, 3, model.BRANCH_DILATION),
     "sounds": Layer(BRANCH_WIDTH, len(SOUNDS), rectified=False),
 }
-BATCH, FRAMES, RATE = 24, 128, 2e-3
+BATCH, FRAMES, RATE = 24, 128, 1e-3
+KEPT = 0.5  # the starting network's share in the targets
 CLOSURES = [PHONES.index(name) for name in set(CLOSURE_OF.values())]
 STOPS = [PHONES.index(name) for name in CLOSURE_OF]
 RELEASES = STOPS + [PHONES.index(name) for name in "szʃʒ"]
-SILENT_CLOSURE = 0.02  # seconds given to a stop after a pause, whose closure cannot be heard
+SILENT_CLOSURE = 0.035  # seconds given to a stop after a pause, whose closure cannot be heard
 NUCLEUS = 0.6  # the share of a diphthong that counts as its first vowel
 
 
@@ -70,16 +72,19 @@ def main(scenes: Path, output: Path, steps: int, start: Path | None = None) -> N
     wanted, sounds = targets(stored["starts"], stored["phones"], len(inputs))
     # With the prior added here, the branch itself learns likelihoods.
     prior = torch.from_numpy(np.log(np.bincount(sounds) / len(sounds))).float()
-    network = Network(LAYERS)
+    network, earlier = Network(LAYERS), load_weights(start) if start else None
 
     def losses(step: int) -> dict[str, Tensor]:
         firsts = np.random.default_rng(step).integers(len(inputs) - FRAMES, size=(BATCH, 1))
         at = firsts + np.arange(FRAMES)
-        frames = torch.from_numpy(inputs[at]).float() + 0.15 * torch.randn(BATCH, 1, 1)
+        rows, goal = inputs[at].astype(np.float32), wanted[at]
+        if earlier:
+            goal += KEPT * (np.array([model.run(own, earlier)[0] for own in rows]) - goal)
+        frames = torch.from_numpy(rows) + 0.15 * torch.randn(BATCH, 1, 1)
         layer = network.starting_from(start) if start and step == 1 else network
         state = model.forward(frames, layer, len(DILATIONS))[-1]
         curves = functional.binary_cross_entropy_with_logits(
-            layer("output", state), torch.from_numpy(wanted[at]), torch.tensor([5, 5, 5, 5, 1.5])
+            layer("output", state), torch.from_numpy(goal), torch.tensor([5, 5, 5, 5, 1.5])
         )
         told = (model.branch(state, layer) + prior).flatten(0, 1)
         named = functional.cross_entropy(told, torch.from_numpy(sounds[at]).ravel())
