@@ -26,9 +26,7 @@ def open_container(file: IO[bytes], format: str | None = None, **options: str) -
     # With no protocol allowed, FFmpeg reads `file` and can open nothing that a playlist names.
     options["protocol_whitelist"] = "none"
     try:
-        return av.open(
-            window(file), "r", format, container_options=options, metadata_errors="ignore"
-        )
+        return av.open(window(file), "r", format, container_options=options)
     except (av.FFmpegError, OSError) as error:
         raise AudioError("it is not audio or video, or its header is damaged or cut off") from error
 

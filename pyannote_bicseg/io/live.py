@@ -45,7 +45,7 @@ def _opened(read: Callable[[int], bytes], raw: str | None) -> InputContainer:
             format, rate, channels = _raw_kind(raw)
             options |= {"sample_rate": rate, "ch_layout": f"{channels} channels"}
         pipe = cast(IO[bytes], SimpleNamespace(read=lambda size: head.read(size) or read(size)))
-        return av.open(pipe, "r", format, container_options=options, metadata_errors="ignore")
+        return av.open(pipe, "r", format, container_options=options)
     except av.FFmpegError as error:
         raise AudioError(
             "the stream is empty, or has no header that can be read from a pipe: "
