@@ -1,7 +1,7 @@
 """Fit a `Rule` by maximum likelihood."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,15 +30,20 @@ class Cases:
         return Cases(parts[0].evidence._make(terms), truth, shares)
 
 
-def fit_rule(cases: Cases) -> Rule:
+def fit_rule(cases: Cases, doubted: Collection[str] = ()) -> Rule:
+    """The mean of a fit with all the terms, and of one without any that are `doubted`."""
     lowest, highest = np.percentile(cases.evidence, [0.1, 99.9], axis=1)
-    values = np.transpose(cases.evidence).clip(lowest, highest)
-    fit = LogisticRegression(C=10, max_iter=2000).fit(
-        values, cases.truth, cases.shares / cases.shares.mean()
-    )
-    rows = np.column_stack([fit.coef_[0], lowest, highest]).round(3).tolist()
-    terms = {name: Term(*row) for name, row in zip(cases.evidence._fields, rows, strict=True)}
-    return Rule(round(float(fit.intercept_[0]), 3), terms)
+    values, names = np.transpose(cases.evidence).clip(lowest, highest), cases.evidence._fields
+    fits = [
+        LogisticRegression(C=10, max_iter=2000).fit(
+            values * ~np.isin(names, left_out), cases.truth, cases.shares / cases.shares.mean()
+        )
+        for left_out in dict.fromkeys([(), tuple(doubted)])
+    ]
+    weights = np.mean([fit.coef_[0] for fit in fits], axis=0)
+    rows = np.column_stack([weights, lowest, highest]).round(3).tolist()
+    terms = {name: Term(*row) for name, row in zip(names, rows, strict=True)}
+    return Rule(round(float(np.mean([fit.intercept_ for fit in fits])), 3), terms)
 
 
 def store_rules(rules: Mapping[str, Rule], path: Path) -> None:

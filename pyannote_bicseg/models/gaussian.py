@@ -112,3 +112,9 @@ def delta_bic(
     """ΔBIC = ½ (N log|Σ| − N₁ log|Σ₁| − N₂ log|Σ₂|) − λ ½ k log N. Positive means two sources."""
     both = left + right
     return both.cost(floor) - left.cost(floor) - right.cost(floor) - penalty * both.bic_penalty()
+
+
+def naming_cost(left: Gaussians, right: Gaussians) -> Floats:
+    """The nats that it takes to say which side each frame is on."""
+    one, other = left.count, right.count
+    return np.asarray(one * np.log1p(other / one) + other * np.log1p(one / other))

@@ -32,6 +32,9 @@ from training.fit_rule import Cases, fit_rule, store_rules
 LEADING = 3  # pairs before each merge; the others decide nothing
 # A wrong merge of a cluster whose speaker has a larger one loses nobody, and resegmenting mends it.
 HARMLESS_SHARE = 0.3
+# Simulated people keep traces of their own microphones, which the frame vectors hear and real talk
+# lacks. And a user's model may be far better than ours. So the rule must do without them too.
+DOUBTED = "distance", "plain"
 
 
 class Clustered(NamedTuple):
@@ -112,7 +115,7 @@ def fitted(results: list[Analysed]) -> dict[str, Rule]:
         return Cases.joined([case for start in some for case in merge_cases(start, ranking)])
 
     # The cases depend on the rule's own order of merging, so it is fitted twice.
-    first = fit_rule(cases(conversations[::2], lambda pair: -pair.distance - pair.excess))
+    first = fit_rule(cases(conversations[::2], lambda pair: -pair.distance - pair.excess), DOUBTED)
     unseen = cases(conversations[1::2], first.log_odds)
     said = expit(first.log_odds(unseen.evidence))
     print(
@@ -125,7 +128,7 @@ def fitted(results: list[Analysed]) -> dict[str, Rule]:
         )
     every = Cases.joined([unseen, cases(conversations[::2], first.log_odds)])
     return {
-        "merging": fit_rule(every),
+        "merging": fit_rule(every, DOUBTED),
         "overlap": fit_rule(Cases.joined(anyone)),
         "joining": fit_rule(Cases.joined([case for some in joining for case in some])),
     }

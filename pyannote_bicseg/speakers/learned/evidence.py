@@ -6,12 +6,15 @@ import numpy as np
 
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.features.frames import runs
+from pyannote_bicseg.models.gaussian import Gaussians, naming_cost
+from pyannote_bicseg.models.vectors import unit
 from pyannote_bicseg.speakers.learned.embeddings import ClusterEmbeddings
 from pyannote_bicseg.speakers.learned.features import SpeechFrames, piece_starts
 
 # These shape the terms, and were chosen by trial. Lengths are in frames of 80 ms.
 SCATTER_PIECE = 8  # how a voice varies is measured on pieces this long
 PRIOR_SCATTER = 50.0  # added to the trace that shrinks the within-cluster scatter
+PRIOR_MEL_FRAMES = 40  # of everybody, from which each Gaussian starts
 CHANNEL_SHARE = 0.35  # of the mean vector, put down to the room and the microphone
 FRAGMENT = 28  # only what a turn lasts beyond this counts as sustained speech
 # Sustained speech counts up to 40 s in each quarter hour, or the count would grow with length.
@@ -24,6 +27,8 @@ class MergeEvidence(NamedTuple):
     excess: Any  # the distance between the embeddings, over the next
     chance: Any  # the distance that chance would put between them, for the seconds heard
     distance: Any  # between the mean vectors, against how each voice varies in this recording
+    plain: Any  # between the mean vectors as they are
+    cepstral: Any  # the likelihood gained by a Gaussian of the MFCCs for each, over `naming_cost`
     sustained: Any  # the lesser one's speech in long turns; a person holds the floor
     share: Any  # the lesser one's share of all the speech
     fluent: Any  # the odds that one follows the other with no pause, as one voice does
@@ -44,6 +49,9 @@ class ClusterStatistics:
         self.frames, self.sums = members @ sizes, members @ pieces
         self.backgrounds = members @ np.add.reduceat(speech.background, cuts)
         self.squares = (pieces.T / sizes) @ pieces
+        moments = speech.gaussians(labels).moments
+        self.moments = moments + moments.sum(axis=0) * (PRIOR_MEL_FRAMES / moments[:, 0, 0].sum())
+        self._joint_costs = np.full((len(self), len(self)), np.nan)  # worked out when first needed
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -61,18 +69,23 @@ class ClusterStatistics:
         self.frames, self.sums = members @ self.frames, members @ self.sums
         self.backgrounds = members @ self.backgrounds
         self.embeddings = self.embeddings.regrouped(members)
+        self.moments = np.tensordot(members, self.moments, 1)
+        self._joint_costs = np.delete(np.delete(self._joint_costs, gone, 0), gone, 1)
+        self._joint_costs[kept] = self._joint_costs[:, kept] = np.nan
 
     def evidence(self) -> tuple[Ints, MergeEvidence]:
         """Each pair of clusters, with the lower number first, and its terms."""
         i, j = pairs = np.nonzero(np.less.outer(*2 * [np.arange(len(self))]))
         cosines, by_chance = self.embeddings.cosines()
         chance = np.log(1.001 - by_chance[pairs])
-        turns, _ = runs(self.run_labels)
+        (turns, _), directions = runs(self.run_labels), unit(self.sums)
         sustained, backgrounds = self._sustained(turns), self.backgrounds / self.frames[:, None]
         return np.transpose(pairs), MergeEvidence(
             excess=np.log(1.001 - cosines[pairs]) - chance,
             chance=chance,
             distance=np.log(2.001 - 2 * self._cosines()[pairs]),
+            plain=np.log(1.001 - (directions @ directions.T)[pairs]),
+            cepstral=np.log(np.maximum(self._cepstral_gain(i, j), 0.05)),
             sustained=np.log(np.minimum(sustained[i], sustained[j])),
             share=np.log(np.minimum(self.frames[i], self.frames[j]) / self.frames.sum()),
             fluent=self._fluency(turns[1:])[pairs],
@@ -88,6 +101,14 @@ class ClusterStatistics:
         products = means @ np.linalg.solve(scatter, means.T)
         lengths = np.sqrt(np.diag(products)) + 1e-12
         return np.asarray(products / lengths / lengths[:, None])
+
+    def _cepstral_gain(self, i: Ints, j: Ints) -> Floats:
+        """Less what two Gaussians gain by chance, which is half a nat for each parameter."""
+        gaussians, stale = Gaussians(self.moments), np.isnan(self._joint_costs[i, j])
+        self._joint_costs[i[stale], j[stale]] = (gaussians[i[stale]] + gaussians[j[stale]]).cost()
+        costs, counts = gaussians.cost(), Gaussians(self.moments[:, :1, :1])
+        gain = self._joint_costs[i, j] - costs[i] - costs[j] - gaussians.parameters / 2
+        return np.asarray(gain / naming_cost(counts[i], counts[j]))
 
     def _sustained(self, turns: Ints) -> Floats:
         """The frames in which each cluster holds the floor, given the first run of each turn."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pyannote_bicseg.arrays import Floats, Ints
-from pyannote_bicseg.models.gaussian import Gaussians, delta_bic
+from pyannote_bicseg.models.gaussian import Gaussians, delta_bic, naming_cost
 
 
 def separation(one: Gaussians, others: Gaussians) -> Floats:
@@ -11,9 +11,7 @@ def separation(one: Gaussians, others: Gaussians) -> Floats:
 
     ΔBIC alone grows with the clusters, so it would split a speaker who talks for long enough.
     """
-    total = one.count + others.count
-    naming = one.count * np.log(total / one.count) + others.count * np.log(total / others.count)
-    return np.asarray(delta_bic(one, others) / naming)
+    return np.asarray(delta_bic(one, others) / naming_cost(one, others))
 
 
 def merge(clusters: Gaussians, threshold: float, fewest: int, most: float) -> Ints:
