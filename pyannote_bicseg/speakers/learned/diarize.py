@@ -41,6 +41,7 @@ from pyannote_bicseg.speakers.turns import SpeakerActivity
 # The user's model is slow. While there are more clusters than it can hear in a few seconds, our
 # own embedder makes the merges whose log-odds pass `SURE`, which is 95%.
 AFFORDABLE, SURE = 12, 3.0
+HEARD_FOR_A_NAME = 375  # frames (30 s). Another sitting asks for more evidence than a merge
 
 
 def analyse(
@@ -173,7 +174,8 @@ def speaker_embeddings(
     """The speakers who hold any of the sampled frames, and what the embedder makes of each."""
     holders = features.in_frames(found.exclusive)[features.sampled]
     present, labels = np.unique(holders, return_inverse=True)
-    return present, ClusterEmbeddings.of(features.sample, labels, features.embedder(model)).sums
+    embed = features.embedder(model)
+    return present, ClusterEmbeddings.of(features.sample, labels, embed, HEARD_FOR_A_NAME).sums
 
 
 def _with_names(

@@ -32,8 +32,9 @@ class ClusterEmbeddings:
     noise: float
 
     @classmethod
-    def of(cls, speech: SpeechFrames, labels: Ints, embed: Embed) -> Self:
-        clips = [speech.frames[half] for half in _halves(speech, labels)]
+    def of(cls, speech: SpeechFrames, labels: Ints, embed: Embed, most: int = MOST_HEARD) -> Self:
+        """The model hears at `most` so many frames of each cluster."""
+        clips = [speech.frames[half] for half in _halves(speech, labels, most)]
         first, second = np.split(embed(clips), 2)
         frames = np.array([len(clip) for clip in clips[: len(first)]], np.float64)
         return cls((first + second) * frames[:, None], 2 * frames, _noise(first, second, frames))
@@ -79,7 +80,7 @@ def _along_spread(vectors: Floats, sizes: Ints) -> Ints:
     return np.argsort(axis * np.copysign(1, axis[0]))
 
 
-def _halves(speech: SpeechFrames, labels: Ints) -> list[Ints]:
+def _halves(speech: SpeechFrames, labels: Ints, most: int) -> list[Ints]:
     """The first half of each cluster's clearest pieces, then the second of each.
 
     The halves are the two that differ most, as the clusters themselves were parted. Halves by time
@@ -94,7 +95,7 @@ def _halves(speech: SpeechFrames, labels: Ints) -> list[Ints]:
     first, second = [], []
     for cluster in range(labels.max() + 1):
         own = best_first[labels[starts[best_first]] == cluster]
-        own = np.sort(own[np.cumsum(sizes[own]) - sizes[own] / 2 < MOST_HEARD])
+        own = np.sort(own[np.cumsum(sizes[own]) - sizes[own] / 2 < most])
         own = own[_along_spread(vectors[own], sizes[own])]
         frames = np.concatenate([starts[i] + np.arange(int(sizes[i])) for i in own])
         half = max(len(frames) // 2, 1)
