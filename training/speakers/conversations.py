@@ -43,13 +43,20 @@ def cast(voices: Voices, seconds: Floats, rng: Generator) -> Ints:
     return speakers * len(SPEEDS) + rng.choice(3, p=[0.6, 0.2, 0.2])
 
 
-def simulated(voices: Voices, backgrounds: Backgrounds, rng: Generator) -> tuple[Floats, Bools]:
-    """From 10 s to an hour of 1 to 12 people, as a call, a meeting or a broadcast might go."""
+def simulated(
+    voices: Voices, backgrounds: Backgrounds, is_clip: bool, rng: Generator
+) -> tuple[Floats, Bools]:
+    """From 10 s to an hour of 1 to 12 people, as a call, a meeting or a broadcast might go.
+
+    A clip is shorter, and as often of one person as not.
+    """
     seconds = log_uniform(rng, 10, 400) if rng.random() < 0.97 else log_uniform(rng, 400, 3600)
+    seconds = rng.uniform(4, 12) if is_clip else seconds
     frames, lively = int(seconds * SECOND), rng.random() ** 2
     count = min(rng.choice(len(COUNT_SHARES), p=COUNT_SHARES) + 1, int(1 + seconds / 6))
+    count = rng.integers(1, 3) if is_clip else count
     style = Style(
-        pace=log_uniform(rng, 1.3, min(seconds / 6, 14 - 10 * lively)),
+        pace=log_uniform(rng, 1.3, min(seconds / (3 if is_clip else 6), 14 - 10 * lively)),
         pause=log_uniform(rng, 0.4, 2),
         interruption=0.4 * lively,
         backchannel=0.45 * lively,
@@ -85,7 +92,9 @@ def main(data: Path, packed: Path, folder: Path, count: int) -> None:
     folder.mkdir(exist_ok=True)
     for number in range(count):
         if not (path := folder / f"{number:04d}.npz").exists():
-            mix, speaking = simulated(voices, backgrounds, np.random.default_rng(number))
+            mix, speaking = simulated(
+                voices, backgrounds, number % 6 == 5, np.random.default_rng(number)
+            )
             samples = (mix * (32_000 / np.abs(mix).max())).astype(np.int16)
             np.savez(path, samples=samples, speaking=speaking)
 

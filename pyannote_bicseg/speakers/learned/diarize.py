@@ -41,6 +41,7 @@ from pyannote_bicseg.speakers.turns import SpeakerActivity
 # The user's model is slow. While there are more clusters than it can hear in a few seconds, our
 # own embedder makes the merges whose log-odds pass `SURE`, which is 95%.
 AFFORDABLE, SURE = 12, 3.0
+SHORTEST_DIALOGUE = 45  # frames (3.6 s). In less speech, voices alone cannot show two people
 HEARD_FOR_A_NAME = 375  # frames (30 s). Another sitting asks for more evidence than a merge
 
 
@@ -110,7 +111,8 @@ def find_speakers(
     """Who holds each frame, or `NOBODY`, and a model of each of them. There must be some speech."""
     speech, calibration, threshold = features.sample, model.calibration, settings.merge_threshold
     merged: Ints = np.zeros(len(speech), np.int64)
-    if count.most > 1:
+    is_telling = len(speech) >= SHORTEST_DIALOGUE or speech.positions.size or count.fewest > 1
+    if count.most > 1 and is_telling:
         # No value that tuning tries moves the first clusters, so its trials share them.
         first = remembered(first_clusters, features, model, count.fewest, max(threshold, SURE))
         # 5. Merge.

@@ -16,6 +16,7 @@ SCATTER_PIECE = 8  # how a voice varies is measured on pieces this long
 PRIOR_SCATTER = 50.0  # added to the trace that shrinks the within-cluster scatter
 PRIOR_MEL_FRAMES = 40  # of everybody, from which each Gaussian starts
 CHANNEL_SHARE = 0.35  # of the mean vector, put down to the room and the microphone
+BRIEF = 200
 FRAGMENT = 28  # only what a turn lasts beyond this counts as sustained speech
 # Sustained speech counts up to 40 s in each quarter hour, or the count would grow with length.
 MOST_SUSTAINED, LONG_RECORDING = 500, 11_000
@@ -31,6 +32,7 @@ class MergeEvidence(NamedTuple):
     cepstral: Any  # the likelihood gained by a Gaussian of the MFCCs for each, over `naming_cost`
     sustained: Any  # the lesser one's speech in long turns; a person holds the floor
     share: Any  # the lesser one's share of all the speech
+    brevity: Any  # by how much all the speech is under `BRIEF`, in which two people are rarer
     fluent: Any  # the odds that one follows the other with no pause, as one voice does
     background: Any  # how far their noise differs, which sets one voice apart from itself
 
@@ -88,6 +90,7 @@ class ClusterStatistics:
             cepstral=np.log(np.maximum(self._cepstral_gain(i, j), 0.05)),
             sustained=np.log(np.minimum(sustained[i], sustained[j])),
             share=np.log(np.minimum(self.frames[i], self.frames[j]) / self.frames.sum()),
+            brevity=np.full(len(i), np.log(max(BRIEF / self.frames.sum(), 1))),
             fluent=self._fluency(turns[1:])[pairs],
             background=np.abs(backgrounds[i] - backgrounds[j]).mean(axis=1),
         )
