@@ -12,10 +12,14 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 from click.testing import CliRunner
+from pyannote.core import Annotation, Segment
 
 from pyannote_bicseg.cli import main
+from pyannote_bicseg.io.labels import write_labels
 
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -35,10 +39,21 @@ def run_command(line):
             Path(target).write_bytes(result.stdout_bytes)
 
 
+def add_what_only_the_docs_use():
+    samples, rate = soundfile.read("talk.flac")
+    soundfile.write("call.wav", np.column_stack([samples, samples[::-1]]), rate)
+    words = Annotation.from_records([(Segment(0.3, 0.6), 0, "dɪd ju")])
+    write_labels(words, "field.TextGrid", tier="words")
+    Path("eval").mkdir()
+    for name in "talk.flac", "talk.rttm":
+        shutil.copy(name, "eval")
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, workspace, tmp_path, monkeypatch):
     text = page.read_text(encoding="utf-8")
     monkeypatch.chdir(shutil.copytree(workspace, tmp_path / "work"))
+    add_what_only_the_docs_use()
     monkeypatch.setenv("PYANNOTE_METRICS_ENABLED", "0")  # pyannote.audio's telemetry
     namespace = {"__name__": "example"}
     for block in BLOCK.finditer(text):
