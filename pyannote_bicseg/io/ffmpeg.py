@@ -34,7 +34,7 @@ def open_track(
     file: IO[bytes], choice: object, notes: list[str], *, ignore_wav_size: bool
 ) -> Iterator[Track]:
     """Open the audio track numbered `choice`, or else all that count as the channels of one."""
-    format, options = None, {"ignore_length": str(int(ignore_wav_size))}
+    format, options = None, {"ignore_length": "1"} if ignore_wav_size else {}
     suffix = PurePath(str(getattr(file, "name", ""))).suffix.lower()
     if suffix in TELEPHONE_FORMATS and not _HEADER.match(read_at(file, 0, 8)):
         format, rate = TELEPHONE_FORMATS[suffix]
