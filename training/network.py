@@ -13,7 +13,9 @@ from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.models.network import Layer
 
 WEIGHT_RMS = 0.05  # batch normalisation undoes the scale, so this only sets how far a step moves
-CHECKPOINT_EVERY = 100
+CHECKPOINT_EVERY = 250
+# Five times as quick where the processor has it, and far slower where it has not.
+PRECISION = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 class Convolution(nn.Module):
@@ -32,10 +34,11 @@ class Convolution(nn.Module):
         if taps > 1:
             padded = functional.pad(frames, (0, 0, dilation, dilation))
             frames = torch.cat([padded[:, : -2 * dilation], frames, padded[:, 2 * dilation :]], 2)
-        return self.linear(frames)
+        bias = None if self.norm else self.linear.bias
+        return functional.linear(frames, self.linear.weight.to(frames.dtype), bias)
 
     def forward(self, frames: Tensor) -> Tensor:
-        output = self._products(frames)
+        output = self._products(frames.to(PRECISION if self.norm else torch.float32))
         return self.norm(output.flatten(0, 1)).view_as(output).relu() if self.norm else output
 
     def folded(self) -> tuple[Tensor, Tensor]:
@@ -55,7 +58,7 @@ class Convolution(nn.Module):
         if not self.norm:
             self.linear.bias[:outputs] = bias
             return
-        products = self._products(frames).flatten(0, 1)[:, :outputs]
+        products = self._products(frames.float()).flatten(0, 1)[:, :outputs]
         self.norm.weight[:outputs], self.norm.bias[:outputs] = products.std(0), products.mean(0)
         self.norm.bias[:outputs] += bias
         self.norm.weight[outputs:] = products.std(0).median()
@@ -94,7 +97,7 @@ class Network(nn.ModuleDict):
 
 
 class Muon(torch.optim.Optimizer):
-    """Momentum with its singular values set to 1. Torch's own needs bfloat16 hardware."""
+    """Momentum with its singular values brought near 1. Torch's own always runs in bfloat16."""
 
     def __init__(self, matrices: list[Tensor], weight_decay: float) -> None:
         super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
@@ -106,9 +109,10 @@ class Muon(torch.optim.Optimizer):
             momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
             update = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.08), 0.92)
             wide = update if len(update) <= update.shape[1] else update.T
-            wide = wide / (wide.norm() + 1e-12)
-            squares, directions = torch.linalg.eigh(wide @ wide.T)
-            wide = (directions * (squares.clamp(min=0) + 1e-5).rsqrt()) @ directions.T @ wide
+            wide = (wide / (wide.norm() + 1e-12)).to(PRECISION).contiguous()
+            for _ in range(5):  # Newton and Schulz's iteration, with Jordan's coefficients
+                gram = wide @ wide.T
+                wide = wide.addmm(gram.addmm(gram, gram, beta=-4.775, alpha=2.03), wide, beta=3.44)
             size = 0.2 * max(matrix.shape) ** 0.5  # of Adam's steps, so that one rate serves both
             matrix.mul_(1 - group["lr"] * group["weight_decay"])
             matrix.sub_(wide if wide.shape == matrix.shape else wide.T, alpha=group["lr"] * size)

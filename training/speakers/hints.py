@@ -3,6 +3,8 @@
 import numpy as np
 import torch
 from sklearn.linear_model import Ridge
+from torch import Tensor, nn
+from torch.nn import functional
 
 from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
@@ -23,12 +25,18 @@ class Hints:
         fit = Ridge(RIDGE * CLIPS * means.var(axis=0).mean()).fit(means, targets[chosen])
         self.weight, self.bias = torch.from_numpy(fit.coef_.T), torch.from_numpy(fit.intercept_)
 
-    def _frames(self, samples: Floats) -> torch.Tensor:
+    def _frames(self, samples: Floats) -> Tensor:
         return self.teacher.frames(np.pad(samples, MARGIN, mode="reflect"))
 
     def __call__(self, samples: Floats) -> Floats:
         """A row for each mel frame."""
         return (self._frames(samples) @ self.weight + self.bias).numpy()
+
+
+def hint_error(guess: nn.Linear, features: Tensor, hinted: Tensor) -> Tensor:
+    """How far a linear `guess` from our features is from the hints, as a share of their variance."""
+    guessed = functional.linear(features, guess.weight.to(features.dtype)) + guess.bias
+    return functional.mse_loss(guessed, hinted / hinted.std())
 
 
 def in_frames(rows: Floats) -> Floats:

@@ -12,14 +12,14 @@ from pyannote_bicseg.speakers.learned.frontend import MEL, FrontEnd
 
 T = TypeVar("T")
 FRONT_END = FrontEnd()
-FRESH = 0.27  # of a batch; a scene costs nearly as much to simulate as to learn from
+FRESH = 0.2  # of a batch; a scene costs more to simulate than to learn from
 
 
 def replayed(memory: list[T], fresh: Callable[[], T], count: int, rng: Generator) -> list[T]:
-    """A batch of scenes, some new and the rest from the last few hundred batches."""
+    """A batch of scenes, some new and the rest from the last thousand batches."""
     made = count if len(memory) < 12 * count else round(FRESH * count)
     memory += [fresh() for _ in range(made)]
-    del memory[: -150 * count]
+    del memory[: -250 * count]
     return memory[-made:] + [memory[i] for i in rng.integers(len(memory), size=count - made)]
 
 

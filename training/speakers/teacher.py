@@ -9,6 +9,7 @@ from flatbuffers.table import Table
 from numpy.lib.stride_tricks import sliding_window_view
 
 from pyannote_bicseg.arrays import Floats
+from training.network import PRECISION
 
 HEADER = 16  # bytes before the FlatBuffer, whose tables are those of ONNX
 INTEGERS = {3: np.int8, 5: np.int16, 6: np.int32, 7: np.int64}  # by ONNX's number for the type
@@ -78,6 +79,8 @@ class Teacher:
         inputs = [node.texts(0) for node in graph.records(0) if node.text(3) in (b"Conv", b"Gemm")]
         self.weights = [dequantised(tensors[names[1]], interleaved=True) for names in inputs]
         self.biases = [dequantised(tensors[names[2]], interleaved=False) for names in inputs]
+        for arrays in self.weights, self.biases:
+            arrays[: len(STEPS)] = [array.to(PRECISION) for array in arrays[: len(STEPS)]]
         self.filters, self.taper = kaldi_filters(), np.hamming(400).astype(np.float32)
 
     def frames(self, samples: Floats) -> torch.Tensor:
@@ -86,12 +89,12 @@ class Teacher:
         spectra = scipy.fft.rfft(sliding_window_view(emphasised, 400)[::160] * self.taper, 512)
         power = torch.from_numpy(np.abs(spectra) ** 2) @ torch.from_numpy(self.filters)
         frames = power.clamp(min=1e-7).log()
-        frames -= frames.mean(0)
+        frames = (frames - frames.mean(0)).to(PRECISION)
         for weight, bias, (dilation, stride) in zip(self.weights, self.biases, STEPS, strict=False):
             span = (len(weight) // frames.shape[1] - 1) * dilation + 1
             windows = frames.unfold(0, span, stride)[..., ::dilation].transpose(1, 2)
             frames = torch.addmm(bias, windows.flatten(1), weight).relu_()
-        return frames
+        return frames.float()
 
     def __call__(self, samples: Floats) -> Floats:
         frames = self.frames(samples)

@@ -21,7 +21,7 @@ from pyannote_bicseg.speakers.learned.network import EMBEDDER_LAYERS, embedder_f
 from training.augment import at_speed, decibels, with_formants_at
 from training.network import Network, train
 from training.speakers.backgrounds import Backgrounds, transmitted
-from training.speakers.hints import Hints, hint_share, in_frames
+from training.speakers.hints import Hints, hint_error, hint_share, in_frames
 from training.speakers.microphones import recorded, replayed
 from training.speakers.teacher import Teacher
 from training.speakers.voice_loss import VoiceLoss
@@ -94,11 +94,11 @@ def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None 
     def losses(step: int) -> dict[str, Tensor]:
         clips, hinted, chosen = batch(step)
         frames = embedder_frames(clips - mean(clips), network)
-        vectors = functional.normalize(pooled(frames, network, mean)[:, 0])
+        vectors = functional.normalize(pooled(frames.float(), network, mean)[:, 0])
         fullness = torch.full([len(clips)], min(frames.shape[1] / 30, 1.0))
         hint_weight = HINT_WEIGHT * hint_share(step, steps)
         return {
-            "hints": hint_weight * functional.mse_loss(to_hints(frames), hinted / hinted.std()),
+            "hints": hint_weight * hint_error(to_hints, frames, hinted),
             "teacher": TEACHER_WEIGHT * (1 - (vectors * targets[chosen]).sum(1).mean()),
             "voice": voice_loss(vectors, chosen, fullness),
         }

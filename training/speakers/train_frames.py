@@ -26,7 +26,7 @@ from pyannote_bicseg.speakers.learned.network import (
 )
 from training.network import Network, train
 from training.speakers.backgrounds import Backgrounds
-from training.speakers.hints import Hints, hint_share, in_frames
+from training.speakers.hints import Hints, hint_error, hint_share, in_frames
 from training.speakers.microphones import recorded, replayed
 from training.speakers.simulate import Conversation, Style, Turn
 from training.speakers.teacher import Teacher
@@ -146,13 +146,12 @@ def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None 
         likeness = functional.cosine_similarity(to_teacher(pooled), targets[chosen])
         talking = talking.unflatten(1, (-1, SUBFRAMES))
         one, two, three = ((talking > count).float().mean(2) for count in (0, 1, 2))
-        hinted = hinted[one == 1]
-        hint_error = functional.mse_loss(to_hints(outputs["wide"][one == 1]), hinted / hinted.std())
+        unhinted = hint_error(to_hints, outputs["wide"][one == 1], hinted[one == 1])
         error = functional.binary_cross_entropy_with_logits
         named = {
             "voice": voice_loss(pooled, chosen, fullness),
             "teacher": (1 - likeness) @ fullness / fullness.sum(),
-            "hints": hint_share(step, steps) * hint_error,
+            "hints": hint_share(step, steps) * unhinted,
             "speech": error(heads.speech, talking.clamp(max=1)),
             "two": error(heads.overlap, two),
             "three": error(heads.third, three / (two + 1e-9), two),  # given two
