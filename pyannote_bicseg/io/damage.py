@@ -3,7 +3,7 @@
 import re
 import struct
 from contextlib import suppress
-from typing import IO, SupportsBytes
+from typing import IO, Any
 
 from pyannote_bicseg.io.window import read_at, search, size_of
 
@@ -36,10 +36,10 @@ class Coverage:
         self._last = self._end = 0  # where the latest packet began, and how far all have reached
         self._link = 0  # how far a chain of chunks has been followed
 
-    def skipped_before(self, position: int | None, size: int, content: SupportsBytes) -> int:
+    def skipped_before(self, position: int | None, size: int, packet: Any) -> int:
         """Take in a packet. Return the bytes since the last that the format cannot explain."""
         if self._format == "aac":  # FFmpeg's positions leave out what it skipped
-            position = self._find(bytes(content)[:16])
+            position = self._find(bytes(packet)[:16])
         if position is None or position == self._last:  # it shares a page or a block
             self._end += size
             return 0

@@ -103,13 +103,13 @@ class Decoder:
     def _frames(self) -> Iterator[av.AudioFrame]:
         index, decode = self.stream.index, self.stream.codec_context.decode
         is_in_order = "mp4" not in self.format  # its index shows any loss as a gap in time
-        streams = [self.stream] if self.has_own_length else list(self.container.streams)
+        streams = (self.stream,) if self.has_own_length else tuple(self.container.streams)
         is_amr, rate = self.stream.codec.name.startswith("amr"), self.stream.rate
         try:
             for packet in self.container.demux(streams):
                 frames, size = [], packet.size
                 # The empty packets that flush the decoders all have a `stream_index` of 0.
-                if (packet.stream_index if size else packet.stream.index) != index:
+                if (packet.stream_index if size else getattr(packet.stream, "index", -1)) != index:
                     self.others.follow(packet)
                 elif is_amr and 0 < size <= AMR_PAUSE:  # FFmpeg takes these for errors
                     frames = list(silence("fltp", "mono", rate, rate // 50))

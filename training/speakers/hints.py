@@ -34,7 +34,7 @@ class Hints:
 
 
 def hint_error(guess: nn.Linear, features: Tensor, hinted: Tensor) -> Tensor:
-    """How far a linear `guess` from our features is from the hints, as a share of their variance."""
+    """The share of the hints' variance that a linear `guess` from our features misses."""
     guessed = functional.linear(features, guess.weight.to(features.dtype)) + guess.bias
     return functional.mse_loss(guessed, hinted / hinted.std())
 
