@@ -1,5 +1,6 @@
 """Union and intersection of spans of time, which are (start, end) rows in seconds."""
 
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -59,6 +60,37 @@ def without_overlap(spans: Floats) -> Floats:
     order = np.argsort(spans.ravel(), kind="stable")
     edges, depth = spans.ravel()[order], np.cumsum(1 - 2 * (order % 2))
     return union(np.column_stack([edges[:-1], edges[1:]])[depth[:-1] == 1])
+
+
+def edges(spans: Floats) -> Floats:
+    """The distinct times at which a span starts or ends."""
+    times = np.sort(spans.ravel())
+    return times[np.diff(times, prepend=-np.inf) > INSTANT]
+
+
+def floor_holders(spans: Floats) -> tuple[Floats, Ints]:
+    """Give each moment to whichever sorted span started last: the parts, and the span of each.
+
+    >>> parts, index = floor_holders(np.array([[0.0, 5], [2, 3]]))
+    >>> parts.tolist(), index.tolist()
+    ([[0.0, 2.0], [2.0, 3.0], [3.0, 5.0]], [0, 1, 0])
+    """
+    starts, ends = spans.T.tolist()
+    parts: list[tuple[float, float]] = []
+    holders: list[int] = []
+    talking, started = [], 0
+    for now, until in pairwise(edges(spans).tolist()):
+        while started < len(starts) and starts[started] <= now + INSTANT:
+            talking.append(started)
+            started += 1
+        while talking and ends[talking[-1]] <= now + INSTANT:
+            talking.pop()
+        if talking and holders[-1:] == talking[-1:]:
+            parts[-1] = parts[-1][0], until
+        elif talking:
+            parts.append((now, until))
+            holders.append(talking[-1])
+    return np.array(parts, float).reshape(-1, 2), np.array(holders, int)
 
 
 def near(times: Floats, marks: Floats, reach: float) -> Bools:

@@ -13,7 +13,7 @@ from pyannote_bicseg.evaluation.conventions import Conventions
 from pyannote_bicseg.evaluation.corpus import Case, PathLike
 from pyannote_bicseg.intervals import INSTANT
 from pyannote_bicseg.io.labels.text import read_text
-from pyannote_bicseg.metrics.boundaries import boundaries
+from pyannote_bicseg.metrics.boundaries import to_match
 from pyannote_bicseg.metrics.matching import Counts, match
 
 OTHER, SILENCE = "other", "silence"
@@ -81,9 +81,8 @@ def class_pairs(
     references: Counter[tuple[str, str]] = Counter()
     hits: Counter[tuple[str, str]] = Counter()
     for case in cases:
-        reference, hypothesis, regions = case.turns
-        times = boundaries(reference, regions, "edges")[:, 0]
-        detections = boundaries(hypothesis, regions, "edges")[:, 0]
+        stretches, detections = to_match(*case.turns, "edges")
+        reference, times = case.turns[0], stretches[:, 0]
         found, _ = match(times, detections, conventions.tolerances[0], lenient=conventions.lenient)
         kinds = np.array([*(_class_of(str(name), classes) for name in reference.names), SILENCE])
         labels, ends = np.append(reference.labels, -1), np.append(reference.ends, np.inf)

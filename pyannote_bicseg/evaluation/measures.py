@@ -23,7 +23,7 @@ from pyannote_bicseg.evaluation import programs, speaker_errors
 from pyannote_bicseg.evaluation.conventions import Conventions
 from pyannote_bicseg.evaluation.corpus import Case
 from pyannote_bicseg.metrics import BoundaryFMeasure, KMeasure, combinations
-from pyannote_bicseg.metrics.boundaries import boundaries, rates
+from pyannote_bicseg.metrics.boundaries import rates, to_match
 from pyannote_bicseg.metrics.matching import Counts, count
 from pyannote_bicseg.metrics.segmentation import purity_and_coverage
 
@@ -107,9 +107,7 @@ def _pyannote(metric: Any, components: Components) -> Measure:
 
 
 def _boundaries(case: Case, conventions: Conventions) -> Iterator[Measure]:
-    reference, hypothesis, regions = case.turns
-    references = boundaries(reference, regions, conventions.kind)
-    detections = boundaries(hypothesis, regions, conventions.kind).mean(axis=1)
+    references, detections = to_match(*case.turns, conventions.kind)
     main, *others = conventions.tolerances
 
     def figures(sums: Components, tolerance: float) -> Figures:

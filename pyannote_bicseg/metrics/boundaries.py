@@ -9,14 +9,13 @@
   UEM, the recording is the extent of both sides together.
 """
 
-from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
 
 from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.errors import SettingError
-from pyannote_bicseg.intervals import INSTANT
+from pyannote_bicseg.intervals import edges, floor_holders
 from pyannote_bicseg.metrics.base import TurnMetric
 from pyannote_bicseg.metrics.matching import Counts, count
 from pyannote_bicseg.metrics.turns import Turns
@@ -25,36 +24,25 @@ Kind = Literal["edges", "changes"]
 DEFAULT_TOLERANCE = {"edges": 0.02, "changes": 0.6}
 
 
-def edges(turns: Turns) -> Floats:
-    """The distinct times at which a turn starts or ends."""
-    times = np.sort(np.concatenate([turns.starts, turns.ends]))
-    return times[np.diff(times, prepend=-np.inf) > INSTANT]
-
-
 def changes(turns: Turns) -> Floats:
     """A row for each passing of the floor: when one speaker lets go and when the next takes it."""
-    starts, ends, labels = turns.starts.tolist(), turns.ends.tolist(), turns.labels.tolist()
-    times = edges(turns).tolist()
-    passes, talking = [], []
-    started, holder, held_until = 0, None, 0.0
-    for now, until in pairwise(times):
-        while started < len(starts) and starts[started] <= now + INSTANT:
-            talking.append(started)
-            started += 1
-        while talking and ends[talking[-1]] <= now + INSTANT:
-            talking.pop()
-        if talking:
-            if holder not in (None, labels[talking[-1]]):
-                passes.append((held_until, now))
-            holder, held_until = labels[talking[-1]], until
-    return np.array(passes, float).reshape(-1, 2)
+    parts, index = floor_holders(turns.spans)
+    passes: Floats = np.column_stack([parts[:-1, 1], parts[1:, 0]])
+    return passes[np.flatnonzero(np.diff(turns.labels[index]))]
 
 
 def boundaries(turns: Turns, regions: Turns, kind: Kind) -> Floats:
     """A `(first, last)` row for each boundary whose middle lies inside `regions`."""
-    stretches = changes(turns) if kind == "changes" else np.repeat(edges(turns)[:, None], 2, axis=1)
+    stretches = changes(turns) if kind == "changes" else edges(turns.spans)[:, None].repeat(2, 1)
     inside: Floats = stretches[regions.surround(stretches.mean(axis=1))]
     return inside
+
+
+def to_match(
+    reference: Turns, hypothesis: Turns, regions: Turns, kind: Kind
+) -> tuple[Floats, Floats]:
+    """The reference's boundaries as stretches, and the detected ones as times."""
+    return boundaries(reference, regions, kind), boundaries(hypothesis, regions, kind).mean(axis=1)
 
 
 def rates(counts: Counts) -> dict[str, float]:
@@ -110,8 +98,7 @@ class BoundaryFMeasure(TurnMetric):
         return list(Counts._fields)
 
     def measure(self, reference: Turns, hypothesis: Turns, regions: Turns) -> dict[str, float]:
-        references = boundaries(reference, regions, self.kind)
-        detections = boundaries(hypothesis, regions, self.kind).mean(axis=1)
+        references, detections = to_match(reference, hypothesis, regions, self.kind)
         counts = count(references, detections, self.tolerance, lenient=self.lenient)
         return counts._asdict() | rates(counts)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from pyannote.metrics.segmentation import PTY_CVG_INTER, PTY_CVG_TOTAL, SegmentationCoverage
 
-from pyannote_bicseg.metrics.boundaries import edges
+from pyannote_bicseg.intervals import edges
 from pyannote_bicseg.metrics.turns import Turns
 
 
@@ -26,5 +26,5 @@ def purity_and_coverage(
 
 
 def _partition(turns: Turns, speech: Turns) -> Turns:
-    times = edges(turns)
+    times = edges(turns.spans)
     return Turns(times[:-1], times[1:], np.zeros(len(times[1:]), int), [None]).cropped(speech)

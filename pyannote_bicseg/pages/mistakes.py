@@ -12,7 +12,7 @@ from pyannote_bicseg.evaluation.speaker_errors import matchings
 from pyannote_bicseg.evaluation.tables import percent
 from pyannote_bicseg.intervals import INSTANT
 from pyannote_bicseg.metrics import combinations
-from pyannote_bicseg.metrics.boundaries import boundaries
+from pyannote_bicseg.metrics.boundaries import to_match
 from pyannote_bicseg.metrics.matching import match
 from pyannote_bicseg.metrics.turns import Turns, scored_regions
 from pyannote_bicseg.pages.timeline import Bar, Lane, Sheet, bar, colour, stacked
@@ -73,9 +73,7 @@ def _speaker_errors(case: Case, rules: Conventions) -> tuple[dict[Any, Any], Ite
 
 
 def _boundary_errors(case: Case, rules: Conventions) -> Iterable[Error]:
-    reference, hypothesis, regions = case.turns
-    references = boundaries(reference, regions, rules.kind)
-    detections = boundaries(hypothesis, regions, rules.kind).mean(axis=1)
+    references, detections = to_match(*case.turns, rules.kind)
     found, correct = match(references, detections, rules.tolerances[0], lenient=rules.lenient)
     missed = [(first, last, "missed") for first, last in references[~found].tolist()]
     return missed + [(time, time, "false") for time in detections[~correct].tolist()]

@@ -6,8 +6,9 @@ from itertools import compress
 from typing import NamedTuple
 
 from pyannote_bicseg.errors import LabelError
+from pyannote_bicseg.intervals import edges
 from pyannote_bicseg.io.audio import open_recording
-from pyannote_bicseg.metrics.boundaries import DEFAULT_TOLERANCE, edges
+from pyannote_bicseg.metrics.boundaries import DEFAULT_TOLERANCE
 from pyannote_bicseg.metrics.matching import Counts, count, pool
 from pyannote_bicseg.metrics.turns import Turns, scored_regions
 from pyannote_bicseg.models.network import Weights
@@ -47,7 +48,7 @@ def _excerpts(file: File) -> Iterator[Excerpt]:
     labels = Turns.of(file["annotation"])
     uem = file.get("annotated")
     annotated = None if uem is None else scored_regions(uem).surround
-    yield from cut_excerpts(recording.blocks(RATE), edges(labels), annotated)
+    yield from cut_excerpts(recording.blocks(RATE), edges(labels.spans), annotated)
     if (end := labels.ends.max(initial=0)) > recording.duration + OVERRUN:
         raise LabelError(
             f"{recording.name}: the labels run to {end:.2f} s, past the end of the audio "

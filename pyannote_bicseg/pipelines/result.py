@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from itertools import chain, count, pairwise
+from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
 from pyannote.core import Annotation, Segment
 
 from pyannote_bicseg.arrays import Floats, Turn
+from pyannote_bicseg.intervals import floor_holders
 
 
 class Diarization(Annotation):  # type: ignore[misc]
@@ -148,16 +149,5 @@ def _annotation(cls: type[Annotation], uri: str | None, turns: list[Turn]) -> An
 
 def _without_overlap(turns: list[Turn]) -> list[Turn]:
     """Give each moment of the sorted turns to whoever started last."""
-    waiting, talking = turns[::-1], []
-    pieces: list[Turn] = []
-    holder = None
-    for start, end in pairwise(sorted({time for turn in turns for time in turn[:2]})):
-        while waiting and waiting[-1][0] <= start:
-            talking.append(waiting.pop())
-        while talking and talking[-1][1] <= start:
-            talking.pop()
-        if talking:
-            since = pieces.pop()[0] if talking[-1] is holder else start
-            holder = talking[-1]
-            pieces.append((since, end, holder[2]))
-    return [piece for piece in pieces if Segment(piece[0], piece[1])]
+    parts, index = floor_holders(np.array([turn[:2] for turn in turns], float).reshape(-1, 2))
+    return [(*part, turns[i][2]) for part, i in zip(parts.tolist(), index.tolist(), strict=True)]
