@@ -91,10 +91,6 @@ class Corpus:
         self._uem_rows = self._read_uem(self._uem_path) if self._uem_path else {}
         self.uems |= {name: rows.get_timeline() for name, rows in self._uem_rows.items()}
 
-    @property
-    def notes(self) -> list[str]:
-        return self.notes_like(None)
-
     def notes_like(self, program: str | None) -> list[str]:
         """What was passed over or left out, under the rules of pyannote.metrics or of `program`."""
         outside = [name for name in self.uems if self._uem_rows and name not in self._uem_rows]

@@ -16,14 +16,12 @@ from pyannote_bicseg.phones.learned.acoustics import Acoustics
 from pyannote_bicseg.phones.learned.model import FRAME
 from pyannote_bicseg.phones.sounds import CLASS_OF, LETTERS, SOUNDS
 from pyannote_bicseg.phones.transcription import UNKNOWN, Phone
-from pyannote_bicseg.phones.units import Unit, units_of
+from pyannote_bicseg.phones.units import END, Unit, units_of
 
 COLUMNS = {sound: column for column, sound in enumerate([*SOUNDS, UNKNOWN])}
 FRAMES_PER_STATE, MOST_STATES = 2.5, 5  # so a phone may take 40% of its usual length
 TOLERANCE = 0.015  # seconds; the deviation of the bell under which a confidence is summed
 BATCH = 1_500_000  # units times frames that are aligned at once, which bounds the memory
-
-_END = Unit("pause", entry=3)
 
 
 @dataclass(frozen=True)
@@ -76,9 +74,7 @@ def align(
         units = [unit for own in parts for unit in own]
         if sum(not unit.is_optional for unit in units) <= stop - first:
             heads = [0, *accumulate(map(len, parts))]
-            intervals.append(
-                _Interval(place, first, stop - first, [*phones], heads, [*units, _END])
-            )
+            intervals.append(_Interval(place, first, stop - first, [*phones], heads, [*units, END]))
     results: list[Aligned | None] = [None] * len(texts)
     for batch in _batches(intervals):
         for interval, aligned in zip(batch, _aligned(batch, acoustics, calibration), strict=True):
@@ -164,7 +160,7 @@ def _sound_likelihoods(scores: Floats, calibration: Calibration) -> Floats:
 
 
 def _boundary_likelihoods(ratios: Floats, calibration: Calibration) -> Floats:
-    """A column for each way to enter a unit: an onset, a release, a glide, and none."""
+    """A column for each way to enter a unit: an onset, a release, a glide, and never."""
     heard = ratios + calibration.confusion * ratios[:, ::-1] + calibration.boundary_floor
     heard **= calibration.boundary_scale
     return np.column_stack([heard, np.ones(len(heard)), np.zeros(len(heard))])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pyannote_bicseg.phones.sounds import CLASS_OF, CLOSURE_OF
 from pyannote_bicseg.phones.transcription import UNKNOWN, Phone
 
-ONSET, RELEASE, GLIDE = range(3)  # how a unit begins: at which kind of boundary, or at none
+ONSET, RELEASE, GLIDE, NEVER = range(4)  # how a unit begins: at which boundary, or at none
 CLOSURES = set(CLOSURE_OF.values())
 
 
@@ -21,6 +21,7 @@ class Unit(NamedTuple):
 
 
 PAUSE = Unit("pause", is_optional=True)
+END = Unit("pause", NEVER)  # closes a chain, and holds no frame
 
 
 def units_of(words: Sequence[Sequence[Phone]]) -> list[tuple[Phone | None, tuple[Unit, ...]]]:

@@ -22,7 +22,7 @@ CONFIG_NAME = "config.yaml"
 ARRAYS_NAME = "arrays.npz"
 EMBEDDING_NAME = "embedding.onnx"
 HUB_OPTIONS = ("token", "use_auth_token", "cache_dir")
-MAX_ARRAY_BYTES = 1 << 28  # a fit holds under a thousandth of this
+MAX_ARRAY_BYTES = 1 << 28  # a fit holds about a thousandth of this
 
 _BESIDE = "$model/"  # how pyannote.audio spells the config's own folder
 _EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")

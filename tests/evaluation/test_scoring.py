@@ -107,7 +107,7 @@ def test_one_rttm_of_many_pairs_with_a_folder_and_a_uem(tmp_path):
     (uem := tmp_path / "all.uem").write_text("team_call 1 0 2\nteam_call 1 4 10\n")
     report = score(Corpus(said, uem=uem), heard)
     assert (report.files["team call"][DER], report.files["b"][DER]) == (0.25, 0.4)
-    assert report.corpus.notes == ["Not in the UEM, so scored whole: b."]
+    assert report.corpus_notes == ["Not in the UEM, so scored whole: b."]
 
 
 def test_a_label_files_own_extent_is_its_uem(tmp_path):
