@@ -43,7 +43,8 @@ def find_pipeline(system: str, task: str) -> Any:
     path = Path(system)
     if path == STDIN:
         return None
-    if path.exists() and path.suffix != ".yaml" and not (path / "config.yaml").is_file():
+    is_config = path.suffix in (".yaml", ".yml") or (path / "config.yaml").is_file()
+    if path.exists() and not is_config:
         return None
     ours = registry.load("pipelines", task)
     if path.exists():

@@ -11,6 +11,7 @@ from turns import annotation, random_turns, random_uem, tiling
 from pyannote_bicseg.errors import LabelError, SettingError
 from pyannote_bicseg.evaluation import Corpus, compare, score
 from pyannote_bicseg.evaluation.names import short_names
+from pyannote_bicseg.evaluation.systems import find_pipeline
 from pyannote_bicseg.io.labels import write_labels
 from pyannote_bicseg.metrics import CondensedErrorRate
 
@@ -181,3 +182,11 @@ def test_systems_are_named_by_the_part_that_differs(tmp_path):
     assert short_names([*map(str, folders), "glr"]) == ["old", "new/big", "glr"]
     assert short_names([str(folders[0]), "glr"]) == ["test", "glr"]
     assert len(set(short_names([str(folders[0]), str(folders[0].parent)]))) == 2
+
+
+@pytest.mark.parametrize("name", ["mine.yaml", "mine.yml"])
+def test_a_config_file_is_a_system_to_run(name, tmp_path):
+    (config := tmp_path / name).write_text(
+        "pipeline: {name: pyannote_bicseg.SpeakerChangeDetection, params: {method: glr}}"
+    )
+    assert find_pipeline(str(config), "changes").method_name == "glr"
