@@ -26,10 +26,11 @@ class PhoneMethod(Method):
         raise NotImplementedError
 
     def confidences(self, features: Any, times: Floats) -> Floats:
-        raise NotImplementedError
+        """From 0 to 1 for each boundary, or NaN from a method that cannot say."""
+        return np.full(len(times), np.nan)
 
     def listen(self, recording: Recording) -> Acoustics:
-        """The features for a transcription. Each method puts in boundaries of its own."""
+        """The features for a transcription. A method may put in boundaries of its own."""
         return listen(recording.channel_blocks(model.MEL.sample_rate), model.shipped_weights())
 
 

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -16,6 +17,9 @@ from pyannote_bicseg.io.audio import open_recording
 from pyannote_bicseg.io.labels.folders import labelled_files
 from pyannote_bicseg.metrics import BoundaryFMeasure
 from pyannote_bicseg.phones.learned import model
+from pyannote_bicseg.phones.pauses import Phones
+from pyannote_bicseg.pipelines.phones import PhoneMethod
+from pyannote_bicseg.settings import Settings
 
 SPEECH = open_recording(DEMO / "demo.ogg").samples(RATE)[: 9 * RATE]
 each_method = pytest.mark.parametrize("method", PhoneSegmentation.methods)
@@ -161,3 +165,21 @@ def test_accuracy_on_real_speech(corpora, method, corpus, least):
     for file, phones in pipeline(labelled_files(corpora / corpus, task="phones")):
         metric(file["annotation"], phones, uem=file["annotated"])
     assert abs(metric) > least
+
+
+def test_a_method_of_ones_own_needs_no_confidences():
+    class Halves(PhoneMethod):
+        settings_class = Settings
+
+        def analyse(self, recording):
+            return recording.samples(RATE)
+
+        def segment(self, features, duration):
+            return Phones(np.linspace(0, duration, 3), np.zeros(2, bool))
+
+    class Halving(PhoneSegmentation):
+        methods: ClassVar = {"halves": Halves}
+
+    file = {"waveform": SPEECH[None], "sample_rate": RATE}
+    assert list(Halving()(file)) == [Segment(0, 4.5), Segment(4.5, 9)]
+    np.testing.assert_equal([row.confidence for row in Halving().table(file)], [1, np.nan])
