@@ -25,6 +25,7 @@ _ALIGNERS = {"sil": ("pause",), "sp": ("pause",), "spn": (UNKNOWN,)}
 _NO_SEGMENT = re.compile(r"[ˈˌ˥-˩꜀-ꜟ↑↓↗↘|‖‿=~+<>\d⁰¹²³⁴-⁹₀-₉]")
 _TYPED_MARKS = "'’:"  # for ʼ and ː
 _PRENASAL = "ᵐⁿᵑᶮᶯᶬᶰ"
+_LIGATURES = str.maketrans({"ʦ": "ts", "ʣ": "dz", "ʧ": "tʃ", "ʤ": "dʒ", "ʨ": "tɕ", "ʥ": "dʑ"})
 
 
 class Phone(NamedTuple):
@@ -95,11 +96,12 @@ def _is_mark(character: str) -> bool:
 
 
 def _class_of(token: str) -> str | None:
-    return CLASS_OF.get(SOUND_OF.get(token[0], UNKNOWN))
+    return CLASS_OF.get(SOUND_OF.get(token.translate(_LIGATURES)[0], UNKNOWN))
 
 
 def _sounds_of(label: str) -> tuple[str, ...]:
-    sounds = [SOUND_OF.get(letter, UNKNOWN) for letter in label.lower() if not _is_mark(letter)]
+    letters = label.lower().translate(_LIGATURES)
+    sounds = [SOUND_OF.get(letter, UNKNOWN) for letter in letters if not _is_mark(letter)]
     if len(sounds) > 1 and sounds[0] in CLOSURE_OF and sounds[1] in CLOSURE_OF:
         del sounds[0]  # k͡p has one closure and one release
     return ("n",) * (label[0] in _PRENASAL) + tuple(sounds)

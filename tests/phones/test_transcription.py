@@ -15,6 +15,7 @@ def labels(text):
     [
         ("ˈt͡ʃʰaːˌk͜pã", "t͡ʃʰ aː k͜p ã"),
         ("tsa", "t s a"),
+        ("ʧʰaⁿʣ", "ʧʰ a ⁿʣ"),
         ("ma˥˩ ma214 ma²¹ ꜜmá", "m a | m a | m a | m á"),
         ("/pa.ta/, [ka‿a] | ‖", "p a t a | k a a"),
         ("k'ːam'a: 'pa", "k'ː a m' a: | p a"),
@@ -47,6 +48,7 @@ def test_accents_keep_their_spelling():
     [
         ("aɓʷõ", ["a", "voiced closure b", "o"]),
         ("at͡sʰ", ["a", "closure s"]),
+        ("aʧaⁿʣ", ["a", "closure ʃ", "a", "n voiced closure z"]),
         ("ak͡p", ["a", "closure p"]),
         ("ⁿd", ["n voiced closure d"]),
         ("aж", ["a", UNKNOWN]),
