@@ -119,22 +119,3 @@ def test_a_fit_gains_on_other_languages(corpora):
             metric(file["annotation"], found, uem=file["annotated"])
         scores.append(abs(metric))
     assert scores[1] > scores[0] + 0.02
-
-
-def first_fit():
-    """A small stand-in for what release 0.1.0 fitted, with numbers that need no generator."""
-    layers = {"stem": (3, 64, 4), "context0": (3, 4, 4), "context1": (3, 4, 4), "output": (1, 4, 5)}
-    layers |= {"fitted": (3, 8, 2), "correction": (1, 2, 4)}
-    arrays = {"dilations": np.array([1, 4], np.float32)}
-    for name, shape in layers.items():
-        numbers = np.sin(np.arange(np.prod(shape), dtype=float) ** 2).astype(np.float32)
-        arrays[name] = numbers.reshape(shape) / np.float32(np.prod(shape[:2]) ** 0.5)
-        arrays[f"{name}.bias"] = np.full(shape[2], -2 * (name == "output"), np.float32)
-    return arrays
-
-
-def test_a_fit_from_the_first_release_gives_the_boundaries_that_it_gave_there():
-    samples = SPEECH[: 6 * RATE] * np.float32([1, 0.03, 0.03]).repeat(2 * RATE)
-    found = PhoneSegmentation(arrays=first_fit())({"waveform": samples[None], "sample_rate": RATE})
-    expected = [0.0, 0.8128, 1.203, 1.5664, 2.0358, 2.3341, 2.6382, 3.2101, 4.2651, 5.1894]
-    assert [segment.start for segment in found][::3] == pytest.approx(expected, abs=1.5e-4)

@@ -145,6 +145,8 @@ class Chunk(NamedTuple):
 
 def stream(blocks: Iterable[Floats], weights: Weights) -> Iterator[Chunk]:
     """Run over a stream of 16 kHz sample blocks, a chunk at a time."""
+    if "level" not in weights:  # a fit from 0.1.0, whose boundaries must stay as they were
+        blocks = map(_averaged, blocks)
     margin = (CONTEXT + LEVEL_REACH) * SUBFRAMES
     for power, start, stop in chunks(MEL.stream(blocks), CHUNK * SUBFRAMES, margin):
         own = power[start:stop:SUBFRAMES]
@@ -153,3 +155,11 @@ def stream(blocks: Iterable[Floats], weights: Weights) -> Iterator[Chunk]:
         frames = compress(power, level_window(weights))[first : stop + CONTEXT]
         output, (_, late) = run(frames, weights)
         yield Chunk(output, late, slice(start - first, stop - first), own)
+
+
+def _averaged(block: Floats) -> Floats:
+    """The mean of the channels, each turned over if it would cancel the loudest."""
+    rows = np.atleast_2d(block)
+    norms = np.linalg.norm(rows, axis=1)
+    signs = np.where(rows @ rows[norms.argmax()] < -0.5 * norms * norms.max(), -1, 1)
+    return np.asarray((signs * signs[0] / len(rows)).astype(np.float32) @ rows)
