@@ -39,6 +39,7 @@ class Decoder:
     ) -> None:
         self.file, self.container, self.notes = file, container, notes
         self.stream = stream = container.streams.audio[track]
+        self.context = stream.cctx
         self.format = container.format.name
         self.tick = float(stream.time_base or 0)
         self.origin = (container.start_time or 0) / av.time_base
@@ -81,7 +82,7 @@ class Decoder:
         origin = self.origin
         is_broadcast = self.format in ("mpeg", "mpegts")
         # Recorders of calls leave out silent or lost packets, but never write these formats.
-        is_seamless = self.format in ("flac", "ogg") and "opus" not in self.stream.codec.name
+        is_seamless = self.format in ("flac", "ogg") and "opus" not in self.context.codec.name
         for frame in self._frames():
             gap = 0.0 if frame.pts is None else frame.pts * self.tick - origin - self.seconds
             if gap > SLACK:
@@ -101,10 +102,10 @@ class Decoder:
             yield frame
 
     def _frames(self) -> Iterator[av.AudioFrame]:
-        index, decode = self.stream.index, self.stream.codec_context.decode
+        index, decode = self.stream.index, self.context.decode
         is_in_order = "mp4" not in self.format  # its index shows any loss as a gap in time
         streams = (self.stream,) if self.has_own_length else tuple(self.container.streams)
-        is_amr, rate = self.stream.codec.name.startswith("amr"), self.stream.rate
+        is_amr, rate = self.context.codec.name.startswith("amr"), self.context.rate
         try:
             for packet in self.container.demux(streams):
                 frames, size = [], packet.size

@@ -38,7 +38,8 @@ def open_track(
     suffix = PurePath(str(getattr(file, "name", ""))).suffix.lower()
     if suffix in TELEPHONE_FORMATS and not _HEADER.match(read_at(file, 0, 8)):
         format, rate = TELEPHONE_FORMATS[suffix]
-        options["sample_rate"] = str(rate)
+        if format != "g722":  # it has only one rate, and PyAV warns of an unused option
+            options["sample_rate"] = str(rate)
     with ExitStack() as stack:
         container = stack.enter_context(open_container(file, format, **options))
         if format is None and _BARE_SAMPLES.fullmatch(container.format.name):
@@ -48,7 +49,7 @@ def open_track(
         for number in others:  # each is read at its own pace, however the file interleaves them
             again = stack.enter_context(open_container(file, format, **options))
             decoders.append(Decoder(file, again, number, notes))
-        rate = checked_rate(max(decoder.stream.rate for decoder in decoders))
+        rate = checked_rate(max(decoder.context.rate for decoder in decoders))
         blocks = _together(dict(zip(chosen, decoders, strict=True)), rate)
         claimed = max(decoder.claimed for decoder in decoders)
         yield Track(rate, claimed, blocks, _subtype(decoders[0]))
@@ -56,16 +57,16 @@ def open_track(
 
 def _subtype(decoder: Decoder) -> str:
     """Lossy codings decode to floats too, but hold no more than 16 bits do."""
-    if decoder.stream.codec.name.startswith("pcm_f"):
+    if decoder.context.codec.name.startswith("pcm_f"):
         return "FLOAT"
-    format = decoder.stream.format
+    format = decoder.context.format
     return "PCM_24" if format and format.name.startswith(("s32", "s64")) else "PCM_16"
 
 
 def _chosen_tracks(container: InputContainer, choice: object, notes: list[str]) -> list[int]:
     tracks = list(container.streams.audio)
     numbers = [checked_index("track", choice, len(tracks))] if tracks and choice is not None else []
-    usable = [n for n in numbers or range(len(tracks)) if tracks[n].codec_context is not None]
+    usable = [n for n in numbers or range(len(tracks)) if tracks[n].cctx is not None]
     if not usable:
         raise AudioError("it holds no audio track that can be decoded")
     if numbers:
@@ -79,7 +80,7 @@ def _chosen_tracks(container: InputContainer, choice: object, notes: list[str]) 
     languages = {n: tracks[n].language or "und" for n in usable if n not in left_out}
     if len(set(languages.values()) - {"und"}) > 1:
         left_out |= {
-            n: f"in another language ({language})"
+            n: f"in another language ({_legible(language)})"
             for n, language in languages.items()
             if language != languages[main]
         }
@@ -89,6 +90,11 @@ def _chosen_tracks(container: InputContainer, choice: object, notes: list[str]) 
         elif n in left_out:
             notes.append(f"left out track {n}, {left_out[n]}; --track {n} reads it")
     return [n for n in usable if n not in left_out]
+
+
+def _legible(tag: str) -> str:
+    """A tag may hold any bytes, and those that are not UTF-8 come as lone surrogates."""
+    return "".join(letter if letter.isprintable() else "?" for letter in tag)
 
 
 def _together(decoders: dict[int, Decoder], rate: int) -> Blocks:
@@ -102,5 +108,5 @@ def _together(decoders: dict[int, Decoder], rate: int) -> Blocks:
     if len(decoders) == 1:
         return next(iter(decoders.values())).blocks()
     tracks = [resampled(floats(number), rate) for number in decoders]
-    channels = [decoder.stream.channels for decoder in decoders.values()]
+    channels = [decoder.context.channels for decoder in decoders.values()]
     return ((rate, block) for block in side_by_side(tracks, channels))

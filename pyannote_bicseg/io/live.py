@@ -22,9 +22,7 @@ PROMPT = {"probesize": "4096", "analyzeduration": "1", "max_probe_packets": "1"}
 def arriving_blocks(read: Callable[[int], bytes], raw: str | None = None) -> Blocks:
     """Decode what `read` gives: a container, or bare samples of a kind like `s16le:16000:2`."""
     with _opened(read, raw) as container:
-        if not container.streams.audio:
-            raise AudioError("the stream holds no audio")
-        track, last = container.streams.audio[0], None
+        track, last = _first_track(container), None
         for packet in container.demux(track):
             try:
                 frames = packet.decode()
@@ -34,6 +32,12 @@ def arriving_blocks(read: Callable[[int], bytes], raw: str | None = None) -> Blo
             for frame in frames:
                 last = frame.format, frame.layout, frame.rate
                 yield frame.rate, samples_of(frame)
+
+
+def _first_track(container: InputContainer) -> av.AudioStream:
+    if not container.streams.audio or container.streams.audio[0].cctx is None:
+        raise AudioError("the stream holds no audio that can be decoded")
+    return container.streams.audio[0]
 
 
 def _opened(read: Callable[[int], bytes], raw: str | None) -> InputContainer:
@@ -70,8 +74,8 @@ def _past_wav_header(read: Callable[[int], bytes]) -> tuple[str | None, BytesIO]
     while b"RIFF".startswith(head[:4]) and len(head) < BLOCK and (more := read(BLOCK)):
         if header := re.match(rb"RIFF.*?data.{4}", head := head + more, re.DOTALL):
             with open_container(BytesIO(header[0])) as container:
-                track = container.streams.audio[0]
-                kind = f"{track.codec.name.removeprefix('pcm_')}:{track.rate}:{track.channels}"
+                coding = _first_track(container).cctx
+                kind = f"{coding.codec.name.removeprefix('pcm_')}:{coding.rate}:{coding.channels}"
             return (
                 (kind, BytesIO(head[header.end() :]))
                 if RAW.fullmatch(kind)
