@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pyannote_bicseg.cli.scoring import Job, scoring_options
+from pyannote_bicseg.cli.scoring import Scoring, scoring_options
 
 
 @click.command("compare")
@@ -23,13 +23,13 @@ def command(reference: str, systems: tuple[str, ...], **options: Any) -> None:
 
     from pyannote_bicseg.evaluation import compare, groups, summaries
 
-    job = Job(reference, options, summaries.comparison_columns)
-    if job.group_by:  # a typing error should cost no run
-        groups.group(job.corpus.labels.recordings, job.group_by)
+    scoring = Scoring(reference, options, summaries.comparison_columns)
+    if scoring.group_by:  # a typing error should cost no run
+        groups.group(scoring.corpus.labels.recordings, scoring.group_by)
     progress = partial(tqdm, unit="file", leave=False, disable=None)
-    comparison = compare(job.corpus, systems, progress=progress, **job.options)
-    grouped = groups.group(comparison.first.files, job.group_by) if job.group_by else None
-    summary = summaries.summarize_comparison(comparison, groups=grouped, chosen=job.chosen)
-    job.show(summary, comparison.reports)
+    comparison = compare(scoring.corpus, systems, progress=progress, **scoring.options)
+    grouped = groups.group(comparison.first.files, scoring.group_by) if scoring.group_by else None
+    summary = summaries.summarize_comparison(comparison, groups=grouped, chosen=scoring.chosen)
+    scoring.show(summary, comparison.reports)
     if any(run.failures for run in comparison.runs.values()):
         raise SystemExit(1)

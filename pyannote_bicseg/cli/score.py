@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from pyannote_bicseg.cli.options import EXISTING, READABLE, no_garbage_collection
-from pyannote_bicseg.cli.scoring import Job, scoring_options
+from pyannote_bicseg.cli.scoring import Scoring, scoring_options
 
 
 @click.command("score")
@@ -26,12 +26,12 @@ def command(reference: str, hypothesis: Path, classes: Path | None, **options: A
     """
     from pyannote_bicseg.evaluation import columns, names, score, summaries
 
-    job = Job(reference, options, columns.columns_of)
-    report = score(job.corpus, hypothesis, **job.options)
+    scoring = Scoring(reference, options, columns.columns_of)
+    report = score(scoring.corpus, hypothesis, **scoring.options)
     summary = summaries.summarize_report(
         report,
-        groups=report.groups(job.group_by) if job.group_by else None,
-        chosen=job.chosen,
+        groups=report.groups(scoring.group_by) if scoring.group_by else None,
+        chosen=scoring.chosen,
         pairs=report.class_pairs(classes) if options["task"] == "phones" else None,
     )
-    job.show(summary, {names.short_names([str(hypothesis)], job.corpus.path)[0]: report})
+    scoring.show(summary, {names.short_names([str(hypothesis)], scoring.corpus.path)[0]: report})

@@ -97,7 +97,7 @@ scoring_options = together(
 )
 
 
-class Job:
+class Scoring:
     """The values of `scoring_options`, sorted into the corpus, the conventions and the output."""
 
     def __init__(
