@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pyannote_bicseg.cli.labels import label_options, say
-from pyannote_bicseg.cli.options import EXISTING, READABLE, together
+from pyannote_bicseg.cli.options import EXISTING, READABLE, refuse, together
 from pyannote_bicseg.errors import BicsegError, SettingError
 
 if TYPE_CHECKING:
@@ -114,6 +114,8 @@ class Scoring:
         self.group_by: str | None = options.pop("group_by")
         style = options.pop("style")
         self._style = "json" if options.pop("as_json") else style
+        if self._style != style:
+            refuse(["style"], "--json already names the format")
         self._html, self._embed_audio = options.pop("html"), options.pop("embed_audio")
         if self._embed_audio and not self._html:
             raise SettingError("--embed-audio needs --html FILE")

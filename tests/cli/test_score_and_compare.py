@@ -117,6 +117,7 @@ def test_a_recording_that_a_pipeline_fails_on_counts_as_missed(tmp_path):
         ("score said runs/good --collar -1", 2, "collar must be 0 or more"),
         ("score said runs/good --collar 1 --task changes", 2, "apply to DER"),
         ("score said runs/good --html said/a.rttm", 2, "ends in .html"),
+        ("score said runs/good --json --format csv", 2, "leave out --format"),
         ("score said said/a.wav", 1, "said/a.wav: "),
         ("compare said runs/good nothing", 2, "nothing is no file or folder, nor one of"),
         ("compare said runs/good runs/good", 2, "good is given twice"),
