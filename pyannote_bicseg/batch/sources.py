@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pyannote_bicseg.io.paths import open_stdin
+from pyannote_bicseg.io.paths import read_stdin
 
 PIPED = Path("/dev/stdin")  # what the input "-" goes by, on any system
 
@@ -40,8 +40,7 @@ def identify(audio: Path, piped: bytes | None, known: Mapping[str, Source]) -> S
 def read_pipe(audio: Path) -> bytes | None:
     """All that a pipe gives, since it can be read only once and only here. None for a file."""
     if audio == PIPED:
-        with open_stdin() as file:
-            return file.read()
+        return read_stdin()
     try:
         return audio.read_bytes() if audio.is_fifo() else None
     except OSError:

@@ -16,7 +16,7 @@ from pyannote_bicseg.cli.options import (
     refuse,
 )
 from pyannote_bicseg.errors import BicsegError, SettingError
-from pyannote_bicseg.io.paths import STDIN, open_stdin
+from pyannote_bicseg.io.paths import STDIN, read_stdin
 
 ONE_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 
@@ -79,7 +79,7 @@ def command(
         corpus.check_counts(options)
 
     words = read_transcript(transcript) if transcript else None
-    source = in_memory(open_stdin().read(), name) if audio == STDIN else audio
+    source = in_memory(read_stdin(), name) if audio == STDIN else audio
     file: dict[str, Any] = {
         "audio": source,
         "track": options["track"],

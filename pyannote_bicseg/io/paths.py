@@ -67,6 +67,12 @@ def open_stdin() -> BinaryIO:
     return sys.stdin.buffer
 
 
+def read_stdin() -> bytes:
+    """All of standard input, which is then closed."""
+    with open_stdin() as file:
+        return file.read()
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Give `path` all of `content` (text as UTF-8), or leave it as it was. Makes its folders.
 

@@ -108,6 +108,7 @@ def test_only_a_page_of_ours_is_replaced_unasked():
         ("talk.flac --labels talk.rttm --num-speakers 2", 2, "leave out --num-speakers"),
         ("talk.flac --tier words", 2, "leave out --tier"),
         ("- --link-audio", 2, "cannot link to standard input"),
+        ("- --labels -", 2, "standard input can be read only once"),
         ("talk.rttm", 1, "talk.rttm: "),
         ("talk.flac --labels ms.rttm", 1, "milliseconds"),
         ("talk.flac --labels talk.rttm --transcript late.srt", 1, "another recording"),
