@@ -96,9 +96,13 @@ def with_labels(
         read += found.recordings.values()
         for job, labels in paired(jobs, found).items():
             job.labels[key] = None if labels is None else labels.annotation
-            if labels is not None:
-                job.notes.extend(f"In {shown(labels.path)}: {note}." for note in labels.notes)
+            job.notes.extend(notes_on(labels))
     refuse_unused(read, tier=tier, columns=columns)
+
+
+def notes_on(labels: Labels | None) -> list[str]:
+    """What the user should know of how a job's labels were read."""
+    return [f"In {shown(labels.path)}: {note}." for note in labels.notes] if labels else []
 
 
 def with_transcripts(jobs: dict[Job, str], source: AnyPath) -> dict[Job, str]:

@@ -108,6 +108,7 @@ class Within:
             parts = {part.name: getattr(job, part.name) for part in fields(job)}
             parts |= {
                 "labels": {"within": words.annotation if words else None},
+                "notes": planning.notes_on(words),
                 "folder": target and target.parent,
                 "is_in_place": bool(source and target and _is_same(source, target)),
             }

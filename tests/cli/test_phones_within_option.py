@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pympi
 import pytest
+from labelfiles import eaf, eaf_tier
 from praatio import textgrid
 
 WORDS = [(0.6, 1.0123456789012, "dɪdju"), (1.2, 1.5, "=tə")]
@@ -123,3 +124,15 @@ def test_an_excerpt_chooses_among_the_words(bicseg, mine):
 @pytest.mark.parametrize("option", ["--transcribed", "--tier words", "--add-tier new"])
 def test_options_that_need_within_say_so(bicseg, option):
     assert "no --within" in bicseg(f"phones sentence.flac {option}", status=2).stderr
+
+
+def test_the_notes_on_the_words_are_shown(bicseg):
+    media = (
+        '<MEDIA_DESCRIPTOR MEDIA_URL="film.mp4" TIME_ORIGIN="500"/>'
+        '<MEDIA_DESCRIPTOR MEDIA_URL="sentence.flac"/>'
+    )
+    Path("words.eaf").write_text(eaf([600, 1000], eaf_tier("words", ("di", 0, 1)), media=media))
+    assert bicseg("phones sentence.flac --within words.eaf").stderr == (
+        "In words.eaf: its media have different time origins, and times are those of "
+        "'sentence.flac'.\n"
+    )
