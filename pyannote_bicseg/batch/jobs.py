@@ -36,7 +36,7 @@ class Outcome:
 
 
 class Result(NamedTuple):
-    """What a worker sends back. It looks for the `source` only of what goes to a file.
+    """What a worker sends back.
 
     `clips` are the names of audio outputs, each with its draft.
     """
@@ -79,6 +79,10 @@ class Job:
         if self.transcript:
             recipe.append(identify(*self.transcript, {}).content)
         return recipe
+
+    def source(self) -> Source:
+        """Its audio as the ledger knows it, which is worked out only for a result in a folder."""
+        return identify(self.audio, self.piped, {}) if self.folder else Source("", "")
 
     def keeps_all_of(self, path: Path) -> bool:
         """Whether its result will hold all that this file holds now."""

@@ -7,7 +7,6 @@ from typing import Any
 from pyannote.core import Annotation, Segment, Timeline
 
 from pyannote_bicseg.batch.jobs import Job, Result
-from pyannote_bicseg.batch.sources import Source, identify
 from pyannote_bicseg.io.labels import format_labels
 from pyannote_bicseg.io.labels.scale import require_seconds_by_audio
 from pyannote_bicseg.io.notes import collected_notes
@@ -26,7 +25,7 @@ def label(
     """Run the pipeline, with `keys` in its file, and give the labels or the transcript."""
     file = job.file(keys)
     transcript = job.transcript and read_file(*job.transcript)
-    source = identify(job.audio, job.piped, {}) if job.folder else Source("", "")
+    source = job.source()
     with collected_notes() as notes:
         result, duration = apply(pipeline, file, options, job)
     if transcript:

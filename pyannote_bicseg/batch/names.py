@@ -5,14 +5,13 @@
 
 import os
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
-from pyannote_bicseg.io.labels.rttm import as_field
+from pyannote_bicseg.io.labels.rttm import folded
 from pyannote_bicseg.io.paths import find_files
 
 K = TypeVar("K")
@@ -43,7 +42,7 @@ def name_recordings(inputs: Iterable[Path]) -> dict[Path, str]:
         }
         rivals = defaultdict(set)
         for file, (_, top) in found.items():
-            rivals[_key(names[file])].add(top)
+            rivals[folded(names[file])].add(top)
         raised = {
             top: os.path.dirname(tops[top])
             for group in rivals.values()
@@ -54,10 +53,10 @@ def name_recordings(inputs: Iterable[Path]) -> dict[Path, str]:
             break
         tops |= raised
 
-    uses = Counter(map(_key, names.values()))
+    uses = Counter(map(folded, names.values()))
     return numbered(
         {
-            path: names[file] + (path.suffix if uses[_key(names[file])] > 1 else "")
+            path: names[file] + (path.suffix if uses[folded(names[file])] > 1 else "")
             for file, (path, _) in found.items()
         }
     )
@@ -65,9 +64,9 @@ def name_recordings(inputs: Iterable[Path]) -> dict[Path, str]:
 
 def stream_uris(names: dict[Path, str]) -> dict[Path, str]:
     """URIs for recordings that share a stream: each one's stem, or its name if stems repeat."""
-    uses = Counter(_key(path.stem) for path in names)
+    uses = Counter(folded(path.stem) for path in names)
     return numbered(
-        {path: path.stem if uses[_key(path.stem)] == 1 else name for path, name in names.items()}
+        {path: path.stem if uses[folded(path.stem)] == 1 else name for path, name in names.items()}
     )
 
 
@@ -82,12 +81,7 @@ def numbered(names: dict[K, str]) -> dict[K, str]:
     taken = set()
     for path, name in names.items():
         numbers = count(2)
-        while _key(names[path]) in taken:
+        while folded(names[path]) in taken:
             names[path] = f"{name}~{next(numbers)}"
-        taken.add(_key(names[path]))
+        taken.add(folded(names[path]))
     return names
-
-
-def _key(name: str) -> str:
-    """What is left of a name once RTTM has spelt it, on a disk that ignores case."""
-    return unicodedata.normalize("NFC", as_field(name)).casefold()

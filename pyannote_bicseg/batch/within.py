@@ -12,15 +12,15 @@ from pyannote.core import Annotation, Segment
 from pyannote_bicseg.batch import planning
 from pyannote_bicseg.batch.jobs import Job, Result
 from pyannote_bicseg.batch.ledger import digest
-from pyannote_bicseg.batch.sources import Source, identify
 from pyannote_bicseg.errors import LabelError, SettingError
 from pyannote_bicseg.io.labels import FORMATS, Labels, documents, format_labels
 from pyannote_bicseg.io.labels.folders import read_folder
 from pyannote_bicseg.io.labels.reading import Tiers, refuse_unused
 from pyannote_bicseg.io.labels.rows import Row, listed, printable
 from pyannote_bicseg.io.labels.tables import as_csv
-from pyannote_bicseg.io.labels.text import composed, decoded, read_bytes
+from pyannote_bicseg.io.labels.text import decoded, read_bytes
 from pyannote_bicseg.io.labels.times import spell
+from pyannote_bicseg.io.labels.writing import as_read
 from pyannote_bicseg.io.notes import collected_notes
 from pyannote_bicseg.io.track import WHOLE
 
@@ -91,7 +91,7 @@ class Within:
         overwrite: bool,
     ) -> dict[Job, str]:
         """The jobs, and their files' names. With no `format`, each is like its labels."""
-        name = None if self.add_tier is None else composed(printable(self.add_tier)).strip()
+        name = None if self.add_tier is None else as_read(self.add_tier)
         if name == "" or (name and format not in (None, "textgrid", "eaf")):
             raise SettingError("--add-tier takes a name for a tier of a TextGrid or an ELAN file")
         found = read_folder(self.labels, task="words", tier=tier, columns=columns)
@@ -122,7 +122,7 @@ class Within:
         """All that a worker does for one recording."""
         assert isinstance(job, WithinJob)
         file, tier = pipeline.prepare(job.file(keys) | {"excerpt": WHOLE}), job.new_tier()
-        source = identify(job.audio, job.piped, {}) if job.folder else Source("", "")
+        source = job.source()
         words = job.labels["within"]
         if words and job.listed.excerpt != WHOLE:  # it only chooses among them, so times hold
             words = words.crop(Segment(*job.listed.excerpt), mode="strict")

@@ -111,9 +111,6 @@ def _read(source: Path, audio: Path, file: dict[str, Any], **reading: Any) -> An
     found = read_folder(source, **reading)
     refuse_unused(found.recordings.values(), **reading)
     turns = labels_by_audio([audio], source, found, "speakers")[audio]
-    recording = open_recording(file)
-    for _ in recording.blocks(recording.sample_rate):
-        pass
-    file["duration"] = recording.duration
-    require_seconds_by_audio(turns, recording.duration, shown(source))
+    file["duration"] = open_recording(file).measured()
+    require_seconds_by_audio(turns, file["duration"], shown(source))
     return turns

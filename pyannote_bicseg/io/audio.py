@@ -84,6 +84,12 @@ class Recording:
         """The whole recording at once, as mono float32 at `sample_rate`."""
         return np.concatenate([np.empty(0, np.float32), *self.blocks(sample_rate)])
 
+    def measured(self) -> float:
+        """The exact `duration`, for which the recording is read to its end."""
+        for _ in self._float_blocks(centred=False):
+            pass
+        return self.duration
+
     def _float_blocks(self, centred: bool) -> Iterator[tuple[int, Floats]]:
         counts: dict[int, int] = {}
         self.duration, offsets, notes = 0.0, Offsets(), list[str]()

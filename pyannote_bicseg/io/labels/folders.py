@@ -1,7 +1,6 @@
 """Read folders of label files, and pair their recordings with audio or with other labels."""
 
 import os
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from pyannote_bicseg.errors import LabelError
 from pyannote_bicseg.io.labels import foreign
 from pyannote_bicseg.io.labels.reading import Tiers, read_file, refuse_unused, request, shown
 from pyannote_bicseg.io.labels.rows import Labels, NotLabelsError, PhoneLabelsError, Task, extent_of
-from pyannote_bicseg.io.labels.rttm import as_field
+from pyannote_bicseg.io.labels.rttm import folded
 from pyannote_bicseg.io.labels.scale import require_seconds_by_file
 from pyannote_bicseg.io.listings import KALDI_AUDIO, read_listing
 from pyannote_bicseg.io.paths import AUDIO_SUFFIXES, find_files
@@ -178,8 +177,7 @@ def _owners(side: Aliases) -> dict[str, set[str]]:
     owners = defaultdict(set)
     for name, aliases in side.items():
         for alias in name, *aliases:
-            # RTTM spells a space as "_", and macOS decomposes the accents in file names.
-            owners[unicodedata.normalize("NFC", as_field(alias)).casefold()].add(name)
+            owners[folded(alias)].add(name)
     return owners
 
 

@@ -1,6 +1,7 @@
 """NIST's RTTM (who spoke when) and UEM (what to score). Both may hold many recordings."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
@@ -32,6 +33,11 @@ class _Line(NamedTuple):
 def as_field(name: str) -> str:
     """Spell a name so that readers that split on spaces take it whole."""
     return re.sub(r'(?i)\s|^"|^$|^(?=<NA>|;;)', "_", name)
+
+
+def folded(name: str) -> str:
+    """What is left of a name after RTTM, and a disk that ignores case and decomposes accents."""
+    return unicodedata.normalize("NFC", as_field(name)).casefold()
 
 
 def read(source: Source) -> dict[str, Labels]:

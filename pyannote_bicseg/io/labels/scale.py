@@ -50,10 +50,7 @@ def require_seconds_by_file(
         from pyannote_bicseg.io.audio import open_recording
 
         with suppress(AudioError):  # whoever needs the audio will say what is wrong with it
-            recording = open_recording(audio)
-            for _ in recording.blocks(recording.sample_rate):
-                pass
-            require_seconds_by_audio(labels, recording.duration, what, task)
+            require_seconds_by_audio(labels, open_recording(audio).measured(), what, task)
 
 
 def require_seconds_by_other(

@@ -1,7 +1,6 @@
 """Write one recording's labels in any format."""
 
 import os
-import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from pyannote.core import Annotation, Timeline
 from pyannote_bicseg.errors import LabelError, SettingError
 from pyannote_bicseg.io.labels import elan, jsonfile, rttm, tables, textgrid
 from pyannote_bicseg.io.labels.rows import Row, Sheet, channel_of, listed, printable
+from pyannote_bicseg.io.labels.text import composed
 from pyannote_bicseg.io.labels.times import truncate
 from pyannote_bicseg.io.paths import write_atomically
 
@@ -74,18 +74,19 @@ def format_labels(
         for segment, track, label in tracks
     ]
     duration = max([truncate(duration), *(row.end for row in rows)])
-    uri = _as_read(uri or segments.uri or "") or "recording"
+    uri = as_read(uri or segments.uri or "") or "recording"
     paths = (None if path is None else Path(path) for path in (audio, folder))
     return FORMATS[format].write(Sheet(rows, uri, duration, tier, header, sample_rate, *paths))
 
 
-def _as_read(name: object) -> str:
-    return unicodedata.normalize("NFC", printable(name)).strip()
+def as_read(name: object) -> str:
+    """A name as any format gives it back."""
+    return composed(printable(name)).strip()
 
 
 def _spell(labels: set[object], format: str, *, blank: str) -> dict[object, str]:
     """Each label as it will be read back. No two may become one."""
-    names = {label: FORMATS[format].spell(_as_read(label) or blank) for label in labels}
+    names = {label: FORMATS[format].spell(as_read(label) or blank) for label in labels}
     owners: dict[str, str] = {}
     for label, name in names.items():
         if owners.setdefault(name, str(label)) != str(label) and name and format != "uem":
