@@ -131,8 +131,8 @@ def test_the_notes_on_the_words_are_shown(bicseg):
         '<MEDIA_DESCRIPTOR MEDIA_URL="film.mp4" TIME_ORIGIN="500"/>'
         '<MEDIA_DESCRIPTOR MEDIA_URL="sentence.flac"/>'
     )
-    Path("words.eaf").write_text(eaf([600, 1000], eaf_tier("words", ("di", 0, 1)), media=media))
-    assert bicseg("phones sentence.flac --within words.eaf").stderr == (
-        "In words.eaf: its media have different time origins, and times are those of "
+    Path("sentence.eaf").write_text(eaf([600, 1000], eaf_tier("words", ("di", 0, 1)), media=media))
+    assert bicseg("phones sentence.flac --within sentence.eaf").stderr == (
+        "In sentence.eaf: its media have different time origins, and times are those of "
         "'sentence.flac'.\n"
     )
