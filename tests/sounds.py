@@ -51,11 +51,13 @@ def encode(
     """Write the beeps `delay` seconds late, with `video` seconds of pictures, less `lost` ones."""
     with av.open(str(path), "w", options=options) as container:
         audio = container.add_stream(codec, rate, layout=layout)
-        audio.bit_rate = 64_000 if codec == "wmav2" else audio.bit_rate or 0  # it has no default
+        audio.cctx.bit_rate = (
+            64_000 if codec == "wmav2" else audio.cctx.bit_rate or 0
+        )  # it has no default
         if video:
             pictures = container.add_stream("mpeg4", 5, width=16, height=16)
         mono = beeps(rate) if samples is None else samples
-        frame = av.AudioFrame.from_ndarray(np.tile(mono, (audio.channels, 1)), "fltp", layout)
+        frame = av.AudioFrame.from_ndarray(np.tile(mono, (audio.cctx.channels, 1)), "fltp", layout)
         frame.rate, frame.time_base, frame.pts = rate, Fraction(1, rate), delay * rate
         packets = audio.encode(frame) + audio.encode()
         packets = [p for p in packets if not lost[0] < p.pts * p.time_base < lost[1]]

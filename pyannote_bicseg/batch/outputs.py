@@ -83,7 +83,7 @@ def into_folder(names: dict[Job, str], run: Run, folder: OutputFolder, tell: Tel
     def stored(job: Job, result: Result | BaseException) -> Outcome:
         outcome, path = job.outcome(result), folder.path / names[job]
         if not isinstance(result, Result):
-            kept = f"; {path} is from an earlier run" if path.exists() else ""
+            kept = f"; {path} is left as it was" if path.exists() else ""
             return replace(outcome, message=outcome.message + kept)
         try:
             written = folder.write(names[job], [job], [result.source], result.text)

@@ -174,6 +174,4 @@ def _summary(outcomes: list["Outcome"]) -> Iterator[str]:
     replaced = len({outcome.output for outcome in outcomes if outcome.replaced})
     if len(outcomes) > 1 or counts["skipped"] or replaced:
         summary = "{done} done, {skipped} already done, {failed} failed".format_map(counts)
-        yield summary + f"; replaced {replaced} earlier result{'s' * (replaced > 1)}" * bool(
-            replaced
-        )
+        yield summary + f"; replaced {replaced} earlier file{'s' * (replaced > 1)}" * bool(replaced)

@@ -75,8 +75,7 @@ def run(pipeline: Any, corpus: Corpus, *, progress: Progress = iter) -> Run:
             if name not in corpus.audio:
                 raise AudioError("found no audio")
             recording = open_recording(corpus.audio[name])
-            for _ in recording.blocks(recording.sample_rate):  # learns its length, warms the cache
-                pass
+            recording.measured()  # which also warms the cache
             file: dict[str, Any] = {"uri": name, "audio": corpus.audio[name]}
             if done.given_segments:
                 file["segments"] = corpus.labels.recordings[name].annotation.get_timeline()

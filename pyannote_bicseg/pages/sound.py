@@ -41,7 +41,7 @@ def embed(recording: Recording, *, used: float = 0.0) -> str:
     encoded, samples = io.BytesIO(), 0
     with av.open(encoded, "w", format="webm") as container:
         stream = container.add_stream("libopus", rate=RATE, layout="mono", options=_OPUS)
-        stream.bit_rate = BIT_RATE
+        stream.cctx.bit_rate = BIT_RATE
         for block in recording.blocks(RATE):
             require_room(used + recording.duration)
             if len(block):

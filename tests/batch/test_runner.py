@@ -111,7 +111,7 @@ def test_an_old_result_stays_and_is_named_if_its_recording_now_fails(corpus, out
     for overwrite in False, True:
         _, outcome, _ = run_corpus(SpeakerDiarization(), corpus, into=out, overwrite=overwrite)
         assert outcome.status == "failed"
-        assert outcome.message.endswith("a.wav.rttm is from an earlier run")
+        assert outcome.message.endswith("a.wav.rttm is left as it was")
     assert contents(out) == before
 
 

@@ -195,7 +195,7 @@ def test_an_output_file_is_replaced_only_if_all_that_it_holds_is_made_again(spee
     run(*both, "-o", path)
     assert path.read_bytes() == run(*both, "--format", "csv").stdout_bytes
     assert "2 already done" in run(*both, "-o", path).stderr
-    assert "replaced 1 earlier result" in run(*both, "-o", path, "--num-speakers", 1).stderr
+    assert "replaced 1 earlier file" in run(*both, "-o", path, "--num-speakers", 1).stderr
     before = path.read_bytes()
     assert "other.wav; --overwrite" in run("diarize", "talk.wav", "-o", path, status=1).stderr
     Path("other.wav").write_text("<html>")

@@ -205,10 +205,11 @@ def test_tags_after_the_audio_are_not_audio(tag):
 )
 def test_a_cut_off_file_is_refused_with_the_time(tmp_path, format):
     path = tmp_path / f"cut.{format}"
+    options = {"movflags": "faststart"} if format == "m4a" else {}
     content = (
         wav_bytes(format=format)
         if format.isupper()
-        else encode(path, "aac", movflags="faststart").read_bytes()
+        else encode(path, "aac", **options).read_bytes()
     )
     path.write_bytes(content[: len(content) // 2])
     with pytest.raises(AudioError, match=rf"cut\.{format}: it breaks off at [23]\.\d s"):

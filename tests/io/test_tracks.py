@@ -15,15 +15,20 @@ pytestmark = pytest.mark.filterwarnings("error::pyannote_bicseg.AudioWarning")
 def with_tracks(path, *tracks):
     """Track n holds only beep n, and ends soon after it."""
     with av.open(str(path), "w") as container:
-        streams = [container.add_stream("aac", t.get("rate", RATE), layout="mono") for t in tracks]
+        fast = {"layout": "mono", "options": {"aac_coder": "fast"}}  # the default hangs on zeros
+        streams = [container.add_stream("aac", t.get("rate", RATE), **fast) for t in tracks]
         for stream, track in zip(streams, tracks, strict=True):
             stream.metadata["language"] = track.get("language", "und")
             stream.disposition = track.get("role", Disposition(0))
         for n, stream in enumerate(streams):
-            samples = beeps(stream.rate)[None, : 2 * (n + 1) * stream.rate]
-            samples[:, : 2 * n * stream.rate] = 0
+            samples = beeps(stream.cctx.rate)[None, : 2 * (n + 1) * stream.cctx.rate]
+            samples[:, : 2 * n * stream.cctx.rate] = 0
             frame = av.AudioFrame.from_ndarray(samples, "fltp", "mono")
-            frame.rate, frame.time_base, frame.pts = stream.rate, Fraction(1, stream.rate), 0
+            frame.rate, frame.time_base, frame.pts = (
+                stream.cctx.rate,
+                Fraction(1, stream.cctx.rate),
+                0,
+            )
             container.mux(stream.encode(frame) + stream.encode())
     return path
 
