@@ -72,6 +72,11 @@ class Gaussians:
         d: int = self.moments.shape[-1] - (not self.diagonal)
         return 2 * d if self.diagonal else d + d * (d + 1) // 2
 
+    def with_prior(self, frames: float) -> "Gaussians":
+        """Each of a row of Gaussians, with so many frames of all of them added."""
+        everybody = self.moments.sum(axis=0)
+        return Gaussians(self.moments + everybody * (frames / everybody[0, 0]), self.diagonal)
+
     def cost(self, floor: float = VARIANCE_FLOOR) -> Floats:
         """½ N log|Σ|: minus the log-likelihood, less a constant for each frame. N must be above 0.
 

@@ -51,8 +51,7 @@ class ClusterStatistics:
         self.frames, self.sums = members @ sizes, members @ pieces
         self.backgrounds = members @ np.add.reduceat(speech.background, cuts)
         self.squares = (pieces.T / sizes) @ pieces
-        moments = speech.gaussians(labels).moments
-        self.moments = moments + moments.sum(axis=0) * (PRIOR_MEL_FRAMES / moments[:, 0, 0].sum())
+        self.moments = speech.gaussians(labels).moments
         self._joint_costs = np.full((len(self), len(self)), np.nan)  # worked out when first needed
 
     def __len__(self) -> int:
@@ -107,9 +106,10 @@ class ClusterStatistics:
 
     def _cepstral_gain(self, i: Ints, j: Ints) -> Floats:
         """Less what two Gaussians gain by chance, which is half a nat for each parameter."""
-        gaussians, stale = Gaussians(self.moments), np.isnan(self._joint_costs[i, j])
+        gaussians = Gaussians(self.moments).with_prior(PRIOR_MEL_FRAMES)
+        stale = np.isnan(self._joint_costs[i, j])
         self._joint_costs[i[stale], j[stale]] = (gaussians[i[stale]] + gaussians[j[stale]]).cost()
-        costs, counts = gaussians.cost(), Gaussians(self.moments[:, :1, :1])
+        costs, counts = gaussians.cost(), Gaussians(gaussians.moments[:, :1, :1])
         gain = self._joint_costs[i, j] - costs[i] - costs[j] - gaussians.parameters / 2
         return np.asarray(gain / naming_cost(counts[i], counts[j]))
 

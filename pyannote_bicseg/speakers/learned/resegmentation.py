@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from pyannote_bicseg.arrays import Floats, Ints
-from pyannote_bicseg.models.gaussian import Gaussians
 from pyannote_bicseg.models.hmm import posteriors
 from pyannote_bicseg.models.vectors import unit
 from pyannote_bicseg.speakers.learned.calibration import HmmCalibration
@@ -38,10 +37,8 @@ class ClusterModels:
 
     @classmethod
     def fit(cls, speech: SpeechFrames, labels: Ints, calibration: HmmCalibration) -> Self:
-        moments = speech.gaussians(labels).moments
-        everybody = moments.sum(axis=0)
-        prior = everybody * (calibration.prior_mel_frames / everybody[0, 0])
-        half_log_determinants, whitenings = Gaussians(moments + prior).whitening()
+        gaussians = speech.gaussians(labels).with_prior(calibration.prior_mel_frames)
+        half_log_determinants, whitenings = gaussians.whitening()
         return cls(
             centroids=unit(speech.sums(labels)),
             half_log_determinants=half_log_determinants.astype(np.float32),

@@ -6,11 +6,12 @@ from pyannote_bicseg.speakers.learned import embeddings
 from pyannote_bicseg.speakers.learned.embeddings import ClusterEmbeddings
 
 
-def test_each_cluster_is_heard_in_two_bounded_halves_of_its_own(features, monkeypatch):
-    monkeypatch.setattr(embeddings, "MOST_HEARD", 60)
+def test_each_cluster_is_heard_in_two_bounded_halves_of_its_own(features):
     speech, heard = features.at(np.arange(300)), []
     labels = np.repeat([0, 1, 0, 2, 3], [150, 30, 110, 9, 1])
-    ClusterEmbeddings.of(speech, labels, lambda clips: heard.extend(clips) or np.eye(len(clips)))
+    ClusterEmbeddings.of(
+        speech, labels, lambda clips: heard.extend(clips) or np.eye(len(clips)), 60
+    )
     assert [set(labels[clip]) for clip in heard] == 2 * [{0}, {1}, {2}, {3}]
     assert [len(clip) for clip in heard[1:4]] == [15, 4, 1]
     assert len(heard[0]) + len(heard[4]) == pytest.approx(60, abs=embeddings.PIECE / 2)
