@@ -29,8 +29,8 @@ from training.speakers.voices import HOP, SECOND, Voices
 
 BATCH_FRAMES = 140 * SECOND
 LENGTHS = 56, 80, 104, 136, 176  # mel frames in a batch's clips
-RATE = 1.2e-3
-RAISED_SHARE = 0.5  # of clips in another register, which is how one person most often becomes two
+RATE = 7e-4
+RAISED_SHARE = 0.3  # of clips in another register, which is how one person most often becomes two
 TEACHER_WEIGHT = 25.0
 HINT_WEIGHT = 150.0
 Clip = tuple[Floats, Floats, int]  # mel power, the hints, and the voice

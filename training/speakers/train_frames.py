@@ -34,7 +34,7 @@ from training.speakers.voice_loss import VoiceLoss
 from training.speakers.voices import HOP, Voices
 
 FRAMES, BATCH = 320, 24
-RATE = 1.2e-3
+RATE = 7e-4
 WEIGHTS = {"voice": 1.0, "teacher": 12.0, "hints": 100.0, "speech": 10.0, "two": 20.0, "three": 8.0}
 
 
