@@ -3,12 +3,15 @@
     python benchmarks/sweep.py SPEECH WORK [--rows REGEX] [--inputs NAME...] [--profile]
 
 SPEECH holds a folder of recordings for each speaker. The inputs are made from it once, in WORK.
+BICSEG_CAMPPLUS may name that model's file.
 """
 
 import common  # isort: skip
 
 import argparse
 import cProfile
+import json
+import os
 import pstats
 import random
 import re
@@ -21,9 +24,10 @@ from pathlib import Path
 
 import av
 import numpy as np
+import soundfile
 from pyannote.core import Annotation, Segment
 
-from pyannote_bicseg import PhoneSegmentation, metrics, registry
+from pyannote_bicseg import PhoneSegmentation, SpeakerDiarization, metrics, registry
 from pyannote_bicseg.evaluation import score
 from pyannote_bicseg.io.audio import open_recording
 from pyannote_bicseg.io.labels import FORMATS, read_labels, write_labels
@@ -58,15 +62,18 @@ def converse(speakers: list[Path], seconds: int, chance: random.Random) -> tuple
 
 
 def make(name: str, speech: Path, folder: Path) -> None:
-    """Write an input's audio and turns, its phones, and a second opinion on both."""
+    """Write an input's audio and turns, its phones, a second opinion on both, words and a voice."""
     _, files, seconds, voices, suffix, codec, rate = INPUTS[name]
     chance, speakers, phones = random.Random(name), sorted(speech.iterdir()), PhoneSegmentation()
+    options = {"aac_coder": "fast"} if codec == "aac" else {}
+    (folder / "voices").mkdir(parents=True)
+    soundfile.write(folder / "voices/A.flac", converse(speakers[:1], 15, chance)[0], common.RATE)
     for number in range(files):
         samples, turns = converse(chance.sample(speakers, voices), seconds, chance)
         path = folder / "reference" / f"{number}{suffix}"
         write_labels(turns, path.with_suffix(".rttm"))
         with av.open(path, "w") as container:
-            stream = container.add_stream(codec, rate, {"aac_coder": "fast"}, layout="mono")
+            stream = container.add_stream(codec, rate, options, layout="mono")
             frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
             frame.rate = common.RATE
             container.mux([*stream.encode(frame), *stream.encode()])
@@ -75,6 +82,22 @@ def make(name: str, speech: Path, folder: Path) -> None:
         write_labels(found, path.with_suffix(".TextGrid"), tier="phones")
         write_labels(delayed(turns, 0.3), folder / "turns" / f"{number}.rttm")
         write_labels(delayed(found, 0.015), folder / "phones" / f"{number}.csv")
+        write_words(found, folder, number)
+
+
+def write_words(phones: Annotation, folder: Path, number: int) -> None:
+    """A made-up word for each four phones, as a TextGrid and as Whisper's JSON."""
+    spans = [*phones.itersegments()]
+    spans = [first | last for first, last in zip(spans[::4], spans[3::4], strict=False)]
+    grid = Annotation.from_records((span, 0, "sama") for span in spans)
+    write_labels(grid, folder / "words" / f"{number}.TextGrid", tier="words")
+    words = [{"word": " sama", "start": start, "end": end} for start, end in spans]
+    cues = [
+        {"start": own[0]["start"], "end": own[-1]["end"], "text": " sama" * len(own), "words": own}
+        for own in (words[first : first + 12] for first in range(0, len(words), 12))
+    ]
+    (folder / "transcripts").mkdir(exist_ok=True)
+    (folder / "transcripts" / f"{number}.json").write_text(json.dumps({"segments": cues}))
 
 
 def delayed(labels: Annotation, seconds: float) -> Annotation:
@@ -93,6 +116,13 @@ def floor(file: dict) -> None:
     common.bare_fft(open_recording(file).samples(common.RATE))
 
 
+def live(file: dict) -> None:
+    stream, samples = SpeakerDiarization().stream(), open_recording(file).samples(common.RATE)
+    for first in range(0, len(samples), common.RATE // 10):
+        stream.feed(samples[first : first + common.RATE // 10])
+    stream.close()
+
+
 def from_python(folder: Path, out: Path) -> Iterator[tuple[str, Work]]:
     files = labelled_files(reference := folder / "reference")
     audio = [{"audio": file["audio"], "segments": file["annotation"]} for file in files]
@@ -107,6 +137,21 @@ def from_python(folder: Path, out: Path) -> Iterator[tuple[str, Work]]:
         found = read_folder(folder / side, task=task).recordings
         return [one.annotation for one in found.values()]
 
+    yield "diarization, live", each(live, audio)
+    yield (
+        "diarization, `voices`",
+        each(partial(SpeakerDiarization(), voices=folder / "voices"), audio),
+    )
+    if campplus := os.environ.get("BICSEG_CAMPPLUS"):
+        yield "diarization, CAM++", each(SpeakerDiarization(embedding=campplus), audio)
+
+    def inside(file: dict, words: Annotation, *, transcribed: bool) -> Annotation:
+        return phones.annotate(file, within=words, transcribed=transcribed)
+
+    phones = PhoneSegmentation()
+    for row, transcribed in ("`within`", False), ("`transcribed`", True):
+        work = partial(inside, transcribed=transcribed)
+        yield f"phones, {row}", each(work, audio, labels("words", "words"))
     for name in metrics.__all__:
         task = "phones" if name in ("BoundaryFMeasure", "RValue") else "speakers"
         sides = labels("reference", task), labels("phones" if task == "phones" else "turns", task)
@@ -128,6 +173,18 @@ def from_shell(folder: Path, out: Path) -> Iterator[tuple[str, list[object]]]:
         segments = ["--segments", reference] if name == "cluster" else []
         yield name, [name, reference, *segments, "--into", out / name]
     yield "diarize, all done", ["diarize", reference, "--into", out / "diarize"]
+    options = {
+        "diarize --transcript": [folder / "transcripts"],
+        "diarize --voices": [folder / "voices"],
+        "phones --transcribed": ["--within", folder / "words"],
+        "split --by": ["turn", "--labels", turns],
+    }
+    for row, rest in options.items():
+        yield row, [*row.split(), *rest, reference, "--into", out / row]
+    yield "stats", ["stats", turns]
+    if len(audio) == 1:
+        yield "diarize --live", ["diarize", *audio, "--live"]
+        yield "view", ["view", *audio, "--labels", turns, "-o", out / "view.html"]
     yield "score", ["score", reference, turns]
     yield "score --task phones", ["score", reference, folder / "phones", "--task=phones"]
     yield "score --html", ["score", reference, turns, "--html", out / "page.html"]

@@ -167,5 +167,7 @@ class SpeakerFeatures:
         return SpeechFrames.of(self.outputs, frames, self.positions)
 
     def blocks(self) -> Iterator[SpeechFrames]:
-        """All the spoken frames, a few minutes at a time."""
+        """All the spoken frames, a few minutes at a time unless they are in hand already."""
+        if len(self.sampled) == len(self.spoken):
+            return iter([self.sample])
         return map(self.at, np.array_split(self.spoken, len(self.spoken) // BLOCK + 1))
