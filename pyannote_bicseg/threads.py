@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -15,9 +15,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 MOST_THREADS = 4  # the share of the work that holds Python's lock leaves no more any use
-_in_use = (
-    threading.Lock()
-)  # the limit on BLAS is the whole process's, so one call at a time sets it
+_in_use = threading.Lock()  # BLAS's limit is the whole process's, so one call at a time sets it
 _granted: int | None = None
 
 
@@ -31,6 +29,14 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@cache
+def _blas() -> Any:
+    """Finding the libraries takes as long as diarizing several seconds. Ours are loaded by now."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
 class _Helpers:
     """Threads that start only if there is work for them, so that a short clip pays nothing."""
 
@@ -42,9 +48,7 @@ class _Helpers:
         if not _in_use.acquire(blocking=False):
             return None
         self._stack.callback(_in_use.release)
-        from threadpoolctl import ThreadpoolController
-
-        blas = ThreadpoolController().select(user_api="blas")
+        blas = _blas()
         limit = _granted or min((each["num_threads"] for each in blas.info()), default=1)
         if not (count := min(limit, cores(), MOST_THREADS) - 1):
             return None

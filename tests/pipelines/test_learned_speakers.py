@@ -112,3 +112,10 @@ def test_error_on_real_conversations(corpora):
 
 def test_one_reader_is_one_speaker(inputs):
     assert len(SpeakerDiarization()(inputs / "reported" / "one_reader.flac").labels()) == 1
+
+
+def test_three_seconds_of_one_reader_are_one_speaker(inputs):
+    samples = open_recording(inputs / "reported" / "one_reader.flac").samples(16_000)
+    clips = samples[: len(samples) // 48_000 * 48_000].reshape(-1, 48_000)
+    found = [SpeakerDiarization()({"waveform": clip, "sample_rate": 16_000}) for clip in clips]
+    assert {len(turns.labels()) for turns in found} == {1}
