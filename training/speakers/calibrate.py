@@ -68,7 +68,7 @@ def overlap_cases(
 def analysed(path: Path) -> Analysed | None:
     stored, model = np.load(path), shipped_model()
     audio = open_recording({"waveform": stored["samples"], "sample_rate": RATE})
-    features = analyse(audio, model, SpeakerSettings())
+    features = analyse(audio, model, SpeakerSettings()).in_one_noise
     if len(features.spoken) < 2:
         return None
     speaking = np.resize(stored["speaking"], (features.speech.size, stored["speaking"].shape[1]))

@@ -109,6 +109,7 @@ def find_speakers(
     voices: Voices | None = None,
 ) -> tuple[Ints, ClusterModels]:
     """Who holds each frame, or `NOBODY`, and a model of each of them. There must be some speech."""
+    features = features.in_one_noise
     speech, calibration, threshold = features.sample, model.calibration, settings.merge_threshold
     merged: Ints = np.zeros(len(speech), np.int64)
     is_telling = len(speech) >= SHORTEST_DIALOGUE or speech.positions.size or count.fewest > 1

@@ -12,6 +12,7 @@ from pyannote_bicseg.arrays import Bools, Floats, Ints, make_read_only
 from pyannote_bicseg.features.frames import FrameGrid, runs
 from pyannote_bicseg.features.mfcc import cepstra
 from pyannote_bicseg.models.gaussian import Gaussians
+from pyannote_bicseg.speakers.learned.masking import masked
 from pyannote_bicseg.speakers.learned.model import BACKGROUND_FRAMES, FrameOutputs, SpeakerModel
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
 from pyannote_bicseg.speakers.learned.places import frame_positions
@@ -131,6 +132,18 @@ class SpeakerFeatures:
         for start, stop in self.grid.touched(regions):
             speech[start:stop] = ours[start:stop] if ours[start:stop].any() else True
         return replace(self, speech=speech.reshape(-1, SUBFRAMES))
+
+    @property
+    def in_one_noise(self) -> Self:
+        """What voices are compared on: with any noise that comes or goes heard throughout."""
+        return self._masked or self
+
+    @cached_property
+    def _masked(self) -> Self | None:
+        if len(self.spoken) <= BACKGROUND_FRAMES:
+            return None
+        outputs = masked(self.outputs, self.spoken)
+        return None if outputs is self.outputs else replace(self, outputs=outputs)
 
     @cached_property
     def spoken(self) -> Ints:

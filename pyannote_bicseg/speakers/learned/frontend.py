@@ -11,6 +11,7 @@ from pyannote_bicseg.features.mel import MelSpectrogram
 from pyannote_bicseg.speakers.learned.network import BANDS, CONTEXT, SUBFRAMES
 
 MEL = MelSpectrogram(sample_rate=16_000, window=512, hop=320, bands=BANDS, highest=7600)
+LOG_SCALE = 0.25  # of a log-mel, for each neper of power
 
 
 def whole_frames(power: Floats) -> Floats:
@@ -42,7 +43,7 @@ class FrontEnd:
         values = power * (1 / level).astype(np.float32)[:, None]
         values += self.power_floor
         np.log(values, out=values)
-        values *= 0.25
+        values *= LOG_SCALE
         values += 1.5
         return np.asarray(values)
 

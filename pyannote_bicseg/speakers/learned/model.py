@@ -40,6 +40,7 @@ ROW = np.dtype(
     ]
 )
 BACKGROUND_FRAMES = 50  # 4 s, in which speech leaves each band free at some moment
+BACKGROUND_BANDS = 8
 QUIET_BACKGROUND = -1.3  # 49 dB under the level; any quieter one masks nothing
 CLIPS_AT_ONCE = 12  # a minute of them, so that the embedder's memory stays small
 Rows = NDArray[np.void]  # of `ROW`
@@ -52,6 +53,14 @@ def packed(log_mel: Floats, heads: Heads) -> Rows:
     rows["vectors"] = np.rint(unit(heads.vectors) * (1 / VECTOR_STEP)).clip(-127, 127)
     rows["speech"], rows["overlap"], rows["third"] = heads.speech, heads.overlap, heads.third
     return rows
+
+
+def floors_of(levels: Floats | Ints) -> Floats:
+    """For each `BACKGROUND_FRAMES` of (frame, subframe, band) levels, the least in wide bands."""
+    starts = range(0, len(levels), BACKGROUND_FRAMES)
+    least = np.array([levels[i : i + BACKGROUND_FRAMES].min(0) for i in starts])
+    wide = least.reshape(len(least), SUBFRAMES, BACKGROUND_BANDS, -1)
+    return np.asarray(wide.mean(axis=(1, 3), dtype=np.float32))
 
 
 @dataclass(frozen=True)
@@ -78,11 +87,9 @@ class FrameOutputs:
 
     @cached_property
     def backgrounds(self) -> Floats:
-        """For each `BACKGROUND_FRAMES`, the least log-mel in eight wide bands."""
-        starts = range(0, len(self.log_mel_steps), BACKGROUND_FRAMES)
-        least = np.array([self.log_mel_steps[i : i + BACKGROUND_FRAMES].min(0) for i in starts])
-        steps = least.reshape(len(least), SUBFRAMES, 8, -1).mean(axis=(1, 3), dtype=np.float32)
-        return np.asarray(np.maximum(steps * LOG_MEL_STEP + LOG_MEL_LOWEST, QUIET_BACKGROUND))
+        """The floors of the log-mels."""
+        floors = floors_of(self.log_mel_steps) * LOG_MEL_STEP + LOG_MEL_LOWEST
+        return np.asarray(np.maximum(floors, QUIET_BACKGROUND))
 
     def vectors(self, frames: Ints) -> Floats:
         """Unit vectors, whose sum over a stretch points at its speaker."""

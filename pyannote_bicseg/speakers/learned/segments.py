@@ -33,7 +33,7 @@ def cluster_segments(
     segments: Floats,
 ) -> Ints:
     """A label for each (start, end) row. Those that found no speaker take the nearest one."""
-    calibration, fewest = model.calibration, count.fewest
+    features, calibration, fewest = features.in_one_noise, model.calibration, count.fewest
     if len(segments) <= fewest:
         return np.arange(len(segments))
     starts, stops = features.grid.touched(segments).T
