@@ -61,9 +61,13 @@ def sherpa_onnx() -> Diarizer:
     onnx.helper.set_model_props(model, {key: str(value) for key, value in SEGMENTATION.items()})
     with tempfile.NamedTemporaryFile() as file:
         onnx.save(model, file.name)
-        config = sherpa.OfflineSpeakerDiarizationConfig()
-        config.segmentation.pyannote.model, config.embedding.model = file.name, CAMPPLUS
-        config.clustering.threshold = 0.8
+        config = sherpa.OfflineSpeakerDiarizationConfig(
+            segmentation=sherpa.OfflineSpeakerSegmentationModelConfig(
+                sherpa.OfflineSpeakerSegmentationPyannoteModelConfig(file.name)
+            ),
+            embedding=sherpa.SpeakerEmbeddingExtractorConfig(CAMPPLUS),
+            clustering=sherpa.FastClusteringConfig(threshold=0.8),
+        )
         diarizer = sherpa.OfflineSpeakerDiarization(config)
     return lambda path: [
         (turn.start, turn.end, str(turn.speaker))
