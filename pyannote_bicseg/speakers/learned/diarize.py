@@ -21,7 +21,7 @@ from pyannote_bicseg.speakers.learned.channels import (
 from pyannote_bicseg.speakers.learned.clustering import overcluster
 from pyannote_bicseg.speakers.learned.embeddings import ClusterEmbeddings, Embed
 from pyannote_bicseg.speakers.learned.features import SpeakerFeatures, SpeechFrames
-from pyannote_bicseg.speakers.learned.merging import merge_into_speakers
+from pyannote_bicseg.speakers.learned.merging import SHORTEST_DIALOGUE, merge_into_speakers
 from pyannote_bicseg.speakers.learned.model import SpeakerModel
 from pyannote_bicseg.speakers.learned.naming import Voices, named
 from pyannote_bicseg.speakers.learned.network import VECTOR_SIZE
@@ -41,7 +41,6 @@ from pyannote_bicseg.speakers.turns import SpeakerActivity
 # The user's model is slow. While there are more clusters than it can hear in a few seconds, our
 # own embedder makes the merges whose log-odds pass `SURE`, which is 95%.
 AFFORDABLE, SURE = 12, 3.0
-SHORTEST_DIALOGUE = 45  # frames (3.6 s). In less speech, voices alone cannot show two people
 HEARD_FOR_A_NAME = 375  # frames (30 s). Another sitting asks for more evidence than a merge
 
 

@@ -4,7 +4,7 @@ Voices in one noise are told apart nearly as well as in none. But a voice with a
 like two, and two voices in it look like one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache, cached_property
 
 import numpy as np
@@ -63,8 +63,8 @@ def masked(outputs: FrameOutputs, spoken: Ints) -> FrameOutputs:
     floors = grey_opening(outputs.backgrounds, (2, 1))  # one block may be all speech
     mask = np.quantile(floors[spoken // BACKGROUND_FRAMES], 1 - NOISIEST, axis=0)
     own, wanted = (np.exp((_in_every_band(f) - LOG_MEL_LOWEST) / LOG_SCALE) for f in (floors, mask))
-    fields = (getattr(outputs, name) for name in FrameOutputs.__match_args__)
-    noisier = MaskedOutputs(*fields, mask, np.maximum(wanted - own, 0))
+    arrays = {field.name: getattr(outputs, field.name) for field in fields(outputs)}
+    noisier = MaskedOutputs(**arrays, mask=mask, lacking=np.maximum(wanted - own, 0))
     tried = spoken[:: len(spoken) // TRIED + 1]
     change = np.mean(noisier.log_mel(tried) - outputs.log_mel(tried)) / LOG_SCALE
     return noisier if change > LEAST_CHANGE else outputs

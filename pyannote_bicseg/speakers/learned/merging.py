@@ -16,6 +16,8 @@ from pyannote_bicseg.speakers.learned.naming import Voices, merge_log_odds
 from pyannote_bicseg.speakers.learned.places import Places
 from pyannote_bicseg.speakers.learned.resegmentation import Decoder, decode, resegment
 
+SHORTEST_DIALOGUE = 45  # frames (3.6 s). In less speech, voices alone cannot show two people
+
 Hint = Callable[[ClusterStatistics], Floats]  # what to add to the log-odds of each two clusters
 
 

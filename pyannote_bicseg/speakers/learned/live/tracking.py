@@ -5,13 +5,17 @@ agree, which knows how often a guess is wrong.
 """
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from pyannote_bicseg.arrays import Bools, Floats, Ints
+from pyannote_bicseg.speakers.count import SpeakerCount
 from pyannote_bicseg.speakers.learned.calibration import Calibration
+from pyannote_bicseg.speakers.learned.clustering import overcluster
 from pyannote_bicseg.speakers.learned.evidence import ClusterStatistics
 from pyannote_bicseg.speakers.learned.live.memory import Memory
 from pyannote_bicseg.speakers.learned.live.newcomers import NewcomerEvidence, likeliest_newcomer
-from pyannote_bicseg.speakers.learned.resegmentation import ClusterModels, resegment
+from pyannote_bicseg.speakers.learned.merging import SHORTEST_DIALOGUE, merge_into_speakers
+from pyannote_bicseg.speakers.learned.resegmentation import ClusterModels
 
 MOST_SPEAKERS = 50
 # These bound the time. Lengths are in frames of speech.
@@ -29,7 +33,7 @@ class Tracker:
     ) -> None:
         self.memory, self.calibration = memory, calibration
         self.threshold, self.most = threshold, min(most, MOST_SPEAKERS)
-        self.identities, self._founded = [0], 1
+        self.identities, self._founded = [1], 1
         self.models: ClusterModels | None = None  # while there is only one cluster
         self._heard = self._judged_at = self._reviewed_at = 0
         self._reviewed = np.zeros(1, np.int64)  # each cluster's frames at that time
@@ -41,17 +45,19 @@ class Tracker:
             has_grown = (np.bincount(memory.labels) > GROWTH * self._reviewed).any()
             if not (has_grown or self._heard > self._reviewed_at + REVIEW_EVERY):
                 return False
-            self._review()
+            self._review(afresh=bool(has_grown))
         self._reviewed, self._reviewed_at = np.bincount(memory.labels), self._heard
         self.models = None
         if memory.labels.any():
             self.models = ClusterModels.fit(memory.speech, memory.labels, self.calibration.hmm)
         return True
 
-    def _log_odds(self, labels: Ints) -> tuple[Ints, Floats]:
+    def _log_odds_of_last(self, labels: Ints) -> Floats:
+        """That the last cluster is one person with each of the others."""
         clusters = ClusterStatistics(self.memory.speech, labels, self.memory.embeddings(labels))
         pairs, evidence = clusters.evidence()
-        return pairs, self.calibration.merging.log_odds(evidence)
+        with_last = pairs[:, 1] == len(clusters) - 1
+        return np.asarray(self.calibration.merging.log_odds(evidence)[with_last])
 
     def _drop_empty(self) -> bool:
         if np.bincount(self.memory.labels, minlength=len(self.identities)).all():
@@ -76,8 +82,7 @@ class Tracker:
         if newcomer.oddness < LEAST_ODDNESS or not is_due:
             return False
         leaving[leaving], self._judged_at = np.repeat(newcomer.pieces, sizes[own]), self._heard
-        pairs, log_odds = self._log_odds(np.where(leaving, count, memory.labels))
-        log_odds = log_odds[pairs[:, 1] == count] - self.threshold
+        log_odds = self._log_odds_of_last(np.where(leaving, count, memory.labels)) - self.threshold
         evidence = log_odds.max(), newcomer.oddness, *np.log([size, self._heard, count])
         if log_odds[owner] < 0 < log_odds.max():
             memory.labels[leaving] = log_odds.argmax()
@@ -87,8 +92,7 @@ class Tracker:
             and self.is_new(NewcomerEvidence(*evidence), leaving)
         ):
             memory.labels[leaving] = count
-            self.identities.append(self._founded)
-            self._founded += 1
+            self.identities.append(self._found())
         else:
             return False
         return True
@@ -97,16 +101,29 @@ class Tracker:
         """Whether these of the memory's frames are someone new. Training listens in here."""
         return bool(self.calibration.newcomer.log_odds(evidence) > 0)
 
-    def _review(self) -> None:
-        """Resegment what is remembered, and merge the likeliest pair if it is one person."""
-        memory = self.memory
-        memory.labels, kept = resegment(memory.speech, memory.labels, self.calibration.hmm, 1)
-        self.identities = [self.identities[cluster] for cluster in kept]
-        if len(kept) == 1:
-            return
-        pairs, log_odds = self._log_odds(memory.labels)
-        if log_odds.max() > self.threshold:
-            pair = pairs[log_odds.argmax()]
-            lesser, greater = pair[np.argsort(np.bincount(memory.labels)[pair])]
-            memory.labels[memory.labels == lesser] = greater
-            self._drop_empty()
+    def _review(self, *, afresh: bool) -> None:
+        """Merge and resegment what is remembered, from its clusters or `afresh` from its pieces."""
+        memory, labels = self.memory, self.memory.labels
+        if afresh and self.most > 1 and len(memory) >= SHORTEST_DIALOGUE:
+            edges = np.append(memory.pieces()[0], len(memory))
+            labels = overcluster(memory.speech, edges, len(self.identities))
+        if labels.any():
+            embeddings, count = memory.embeddings(labels), SpeakerCount(1, self.most)
+            self._adopt(
+                merge_into_speakers(
+                    memory.speech, labels, embeddings, self.calibration, self.threshold, count
+                )
+            )
+
+    def _adopt(self, labels: Ints) -> None:
+        """Each identity goes to the new cluster that has most of it, one to one."""
+        shared = np.zeros((labels.max() + 1, len(self.identities)))
+        np.add.at(shared, (labels, self.memory.labels), 1)
+        pairs = zip(*linear_sum_assignment(-shared), strict=True)
+        heirs = {new: self.identities[old] for new, old in pairs if shared[new, old]}
+        self.identities = [heirs.get(new) or self._found() for new in range(len(shared))]
+        self.memory.labels = labels
+
+    def _found(self) -> int:
+        self._founded += 1
+        return self._founded
