@@ -12,15 +12,15 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.models.rule import Rule
 from pyannote_bicseg.models.vectors import unit
 
-# Both were chosen by trial.
+# All were chosen by trial.
 STRANGER_WEIGHT = 0.3  # against a known voice, since the strangers are all made of two
 MERGE_WEIGHT = 4.0  # the log-odds that two clusters gain or lose by surely having names
+CAUTION = 1.0  # and that any two lose, since a wrong merge now gives a stranger a name
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,9 +96,9 @@ def unrivalled(embeddings: Floats, voices: Voices) -> tuple[Ints, Floats]:
 def merge_log_odds(embeddings: Floats, voices: Voices) -> Floats:
     """For each two clusters: a gain if both have one known voice, and a loss if they have two."""
     nearest, log_odds = unrivalled(embeddings, voices)
-    chances = expit(log_odds)
+    sureness = np.tanh(log_odds / 2).clip(min=0)  # a mere likeness would draw strangers in
     signs = np.where(nearest[:, None] == nearest, 1, -1)
-    return np.asarray(MERGE_WEIGHT * signs * np.outer(chances, chances))
+    return np.asarray(MERGE_WEIGHT * signs * np.outer(sureness, sureness) - CAUTION)
 
 
 @cache
