@@ -5,10 +5,12 @@ from importlib.resources.abc import Traversable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from pyannote_bicseg.arrays import Floats
 
 WINOGRAD_FROM = 128  # frames and inputs; below this, its sums cost more than it saves
+TILE, POINTS = 6, (1, -1, 2, -2, 0.5, -0.5, 0)  # larger tiles lose precision
 
 Weights = Mapping[str, Floats]
 
@@ -48,16 +50,20 @@ def rectify(frames: Floats) -> Floats:
     return np.asarray(np.maximum(frames, np.zeros(frames.shape[1], frames.dtype), out=frames))
 
 
+def _at_points(terms: int) -> Floats:
+    """From a polynomial's coefficients to its values at `POINTS` and at infinity."""
+    return np.vstack([np.vander(POINTS, terms, increasing=True), np.eye(terms)[-1]])
+
+
+_TRANSFORMS = np.linalg.inv(_at_points(TILE + 2)).T, _at_points(3), _at_points(TILE).T
+
+
 def _winograd(frames: Floats, weight: Floats, bias: Floats) -> Floats:
-    """Three taps by Winograd's F(2, 3): two outputs from four products instead of six."""
-    padded = np.zeros((len(frames) + 2 + len(frames) % 2, frames.shape[1]), frames.dtype)
+    """Three taps by Winograd's F(6, 3): six outputs from eight products instead of eighteen."""
+    from_frames, from_taps, to_frames = (each.astype(frames.dtype) for each in _TRANSFORMS)
+    padded = np.zeros((len(frames) + -len(frames) % TILE + 2, frames.shape[1]), frames.dtype)
     padded[1 : len(frames) + 1] = frames
-    before, even, odd, after = padded[:-2:2], padded[1:-1:2], padded[2::2], padded[3::2]
-    outer, inner = (weight[0] + weight[2]) / 2, weight[1] / 2
-    shared = (even + odd) @ (outer + inner)
-    shared += bias
-    opposed = (odd - even) @ (outer - inner)
-    output = np.empty((len(padded) - 2, len(bias)), shared.dtype)
-    np.add((before - odd) @ weight[0] + shared, opposed, out=output[::2])
-    np.subtract((after - even) @ weight[2] + shared, opposed, out=output[1::2])
-    return output[: len(frames)]
+    tiles = sliding_window_view(padded, TILE + 2, axis=0)[::TILE].swapaxes(1, 2)
+    products = (from_frames @ tiles).swapaxes(0, 1) @ np.tensordot(from_taps, weight, 1)
+    products[0] += bias  # what stands at the point 1 goes to every output
+    return np.asarray(to_frames @ products.swapaxes(0, 1)).reshape(-1, len(bias))[: len(frames)]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pyannote_bicseg.models.vectors import unit
-from pyannote_bicseg.speakers.learned.naming import Voices, merge_log_odds, named
+from pyannote_bicseg.speakers.learned.naming import CAUTION, Voices, merge_log_odds, named
 
 RNG = np.random.default_rng(0)
 ANA, BEN, STRANGER, COMMON, *OTHERS = unit(RNG.normal(size=(16, 100)))
@@ -38,7 +38,7 @@ def test_one_who_is_as_like_two_voices_gets_neither_name():
 
 
 def test_known_voices_draw_clusters_together_or_apart():
-    log_odds = merge_log_odds(heard(ANA, ANA, BEN, STRANGER), voices())
+    log_odds = merge_log_odds(heard(ANA, ANA, BEN, STRANGER), voices()) + CAUTION
     assert log_odds[0, 1] > 3
     assert log_odds[0, 2] < -3
-    assert abs(log_odds[0, 3]) < 0.3
+    assert log_odds[0, 3] == 0
