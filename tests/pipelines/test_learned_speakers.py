@@ -96,18 +96,22 @@ def test_embeddings_find_the_same_person_in_another_recording():
 
 
 @pytest.mark.parametrize(
-    ("corpus", "least"), [("conversations", 0.75), ("spliced", 0.98), ("studio", 0.97)]
+    ("corpus", "least"), [("conversations", 0.79), ("spliced", 0.98), ("studio", 0.97)]
 )
 def test_change_accuracy(corpora, corpus, least):
     found = {f["uri"]: SpeakerChangeDetection()(f) for f in labelled_files(corpora / corpus)}
     assert score(corpora / corpus, found, task="changes").total["boundary F-measure"] >= least
 
 
-def test_error_on_real_conversations(corpora):
-    files = [file for name in ("conversations", "hard") for file in labelled_files(corpora / name)]
-    truth = {file["uri"]: file["annotation"] for file in files}
-    found = {file["uri"]: SpeakerDiarization()(file) for file in files}
-    assert score(truth, found, collar=0.5).total["diarization error rate"] <= 0.13
+def test_error_on_real_conversations_at_four_delays(corpora):
+    truth, found = {}, {}
+    for file in (f for name in ("conversations", "hard") for f in labelled_files(corpora / name)):
+        samples = open_recording(file).samples(16_000)
+        for milliseconds in 0, 7, 19, 33:  # all well within the collar
+            late, uri = np.pad(samples, (16 * milliseconds, 0)), f"{file['uri']}+{milliseconds}"
+            truth[uri] = file["annotation"]
+            found[uri] = SpeakerDiarization()({"waveform": late, "sample_rate": 16_000})
+    assert score(truth, found, collar=0.5).total["diarization error rate"] <= 0.11
 
 
 def test_one_reader_is_one_speaker(inputs):

@@ -48,7 +48,8 @@ class OnnxModel:
         options = kaldi_native_fbank.FbankOptions()
         options.mel_opts.num_bins, options.frame_opts.samp_freq = BANDS, self._rate
         options.frame_opts.dither, options.frame_opts.window_type = 0, self._window
-        samples = samples * (self._level / (samples.std(dtype=np.float64) + 1e-30))
+        power = np.mean(np.square(samples, dtype=np.float64))
+        samples = samples * (self._level / (np.sqrt(power) + 1e-30))
         if self._rate != RATE:
             samples = soxr.resample(samples, RATE, self._rate)
         bank = kaldi_native_fbank.OnlineFbank(options)

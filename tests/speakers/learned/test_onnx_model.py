@@ -26,6 +26,7 @@ def test_the_metadata_decides_the_features(model):
 def test_the_level_does_not_matter(model):
     assert model()(NOISE * 1e-5) == pytest.approx(model()(NOISE), abs=0.01)
     assert np.isfinite(model()(NOISE * 0)).all()
+    assert np.isfinite(model()(NOISE * 0 + 0.25)).all()  # silence, at an offset
 
 
 @pytest.mark.parametrize(
