@@ -183,12 +183,13 @@ def from_shell(folder: Path, out: Path) -> Iterator[tuple[str, list[object]]]:
         yield row, [*row.split(), *rest, reference, "--into", out / row]
     yield "stats", ["stats", turns]
     if len(audio) == 1:
-        yield "diarize --live", ["diarize", *audio, "--live"]
         yield "view", ["view", *audio, "--labels", turns, "-o", out / "view.html"]
     yield "score", ["score", reference, turns]
     yield "score --task phones", ["score", reference, folder / "phones", "--task=phones"]
     yield "score --html", ["score", reference, turns, "--html", out / "page.html"]
     yield "compare", ["compare", reference, turns, reference]
+    if len(audio) == 1 and audio[0].suffix != ".m4a":  # whose index comes last
+        yield "diarize --live", ["diarize", *audio, "--live"]
     if len(audio) == 1 and find_spec("matplotlib"):
         yield "plot", ["plot", *audio, "-o", out / "turns.png"]
         yield "plot --kind phones", ["plot", *audio, "--kind=phones", "-o", out / "phones.png"]

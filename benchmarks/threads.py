@@ -25,7 +25,7 @@ def write_mp3(samples: np.ndarray, path: Path) -> None:
     """Mono at 44.1 kHz and 64 kbit/s, as podcasts are."""
     with av.open(path, "w") as container:
         stream = container.add_stream("libmp3lame", 44_100, layout="mono", bit_rate=64_000)
-        stream.options = {"compression_level": "9"}
+        stream.cctx.options = {"compression_level": "9"}
         for block in np.array_split(samples[None], 600, axis=1):
             frame = av.AudioFrame.from_ndarray(block.copy(), format="fltp", layout="mono")
             frame.sample_rate = common.RATE

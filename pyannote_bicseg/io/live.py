@@ -1,7 +1,7 @@
 """Audio from a pipe, decoded as it arrives."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from io import BytesIO
 from types import SimpleNamespace
 from typing import IO, cast
@@ -23,7 +23,7 @@ def arriving_blocks(read: Callable[[int], bytes], raw: str | None = None) -> Blo
     """Decode what `read` gives: a container, or bare samples of a kind like `s16le:16000:2`."""
     with _opened(read, raw) as container:
         track, last = _first_track(container), None
-        for packet in container.demux(track):
+        for packet in _packets(container, track):
             try:
                 frames = packet.decode()
             except av.InvalidDataError:  # as where a broadcast is joined. Silence keeps the times
@@ -32,6 +32,18 @@ def arriving_blocks(read: Callable[[int], bytes], raw: str | None = None) -> Blo
             for frame in frames:
                 last = frame.format, frame.layout, frame.rate
                 yield frame.rate, samples_of(frame)
+
+
+def _packets(
+    container: InputContainer, track: av.AudioStream
+) -> Iterator[av.Packet[av.AudioStream]]:
+    try:
+        yield from container.demux(track)
+    except av.FFmpegError as error:
+        cause = "it is damaged"
+        if "mp4" in container.format.name:
+            cause = "MP4 can be piped only if it is fragmented. For a file, leave out --live"
+        raise AudioError(f"the stream cannot be read any further: {cause}") from error
 
 
 def _first_track(container: InputContainer) -> av.AudioStream:

@@ -5,7 +5,7 @@ from io import BytesIO
 import av
 import numpy as np
 import pytest
-from sounds import RATE, SECONDS, wav_bytes
+from sounds import RATE, SECONDS, beeps, encode, wav_bytes
 
 from pyannote_bicseg import AudioError, AudioWarning
 from pyannote_bicseg.io.audio import open_recording
@@ -61,3 +61,9 @@ def test_a_language_tag_of_any_bytes_gives_a_printable_note(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"fra", b"f\xe7\n", 1))
     with pytest.warns(AudioWarning, match=r"track 1, in another language \(f\?\?\); --track 1"):
         assert len(open_recording(path).samples(RATE)) == RATE
+
+
+def test_a_live_mp4_whose_index_comes_last_is_refused(tmp_path):
+    path = encode(tmp_path / "a.m4a", "alac", samples=np.tile(beeps(48_000), 4))
+    with pytest.raises(AudioError, match="MP4 can be piped only if it is fragmented"):
+        live_length(path.read_bytes())
