@@ -121,7 +121,7 @@ class Tracker:
         np.add.at(shared, (labels, self.memory.labels), 1)
         pairs = zip(*linear_sum_assignment(-shared), strict=True)
         heirs = {new: self.identities[old] for new, old in pairs if shared[new, old]}
-        self.identities = [heirs.get(new) or self._found() for new in range(len(shared))]
+        self.identities = [heirs[n] if n in heirs else self._found() for n in range(len(shared))]
         self.memory.labels = labels
 
     def _found(self) -> int:
