@@ -2,12 +2,14 @@
 
 BICSEG_CORPORA=corpora BICSEG_READERS=data/test python benchmarks/embedding.py EMBEDDING [PART...]
 
-EMBEDDING is `campplus` or an ONNX file. The parts are `cost` and `varied`.
+EMBEDDING is `campplus` or an ONNX file. A folder from `training.collect` means the teacher, with
+PYTHONPATH=. and the extra `training`. The parts are `cost` and `varied`.
 """
 
 import common  # isort: skip
 
 import sys
+from pathlib import Path
 
 import numpy as np
 import variations
@@ -38,5 +40,9 @@ def varied(pipeline: SpeakerDiarization) -> None:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (cost, varied)}
+    if Path(embedding := sys.argv[1]).is_dir():
+        from training.speakers.teacher import Teacher
+
+        embedding = Teacher(Path(embedding))
     for name in sys.argv[2:] or parts:
-        parts[name](SpeakerDiarization(embedding=sys.argv[1]))
+        parts[name](SpeakerDiarization(embedding=embedding))

@@ -9,8 +9,8 @@ MEL = MelSpectrogram(sample_rate=16_000, window=512, hop=256, bands=40)
 
 
 def spectrum(samples):
-    """A function of samples: the shape of the mean spectrum."""
-    shape = np.log(MEL(samples).mean(axis=0) + 1e-12)
+    """A function of samples: the shape of the mean log spectrum."""
+    shape = np.log(MEL(samples) + 1e-12).mean(axis=0)
     return np.diff(shape)
 
 
