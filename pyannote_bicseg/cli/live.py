@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -96,9 +97,16 @@ def _ended_by_signals(file: IO[bytes]) -> Iterator[Callable[[int], bytes]]:
         with Path(os.devnull).open("rb") as nothing, suppress(OSError):
             os.dup2(nothing.fileno(), file.fileno())  # a read that is waiting starts again on this
 
+    def read(size: int) -> bytes:
+        # Python would not heed a signal that came just before a read, until that read ended.
+        with suppress(OSError):  # not every input can be waited for
+            while not select.select([file], [], [], 0.2)[0]:
+                pass
+        return bytes(getattr(file, "read1", file.read)(size))
+
     usual = {number: signal.signal(number, end) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        yield getattr(file, "read1", file.read)
+        yield read
     finally:
         for number, handler in usual.items():
             signal.signal(number, handler)
