@@ -16,7 +16,7 @@ SCATTER_PIECE = 8  # how a voice varies is measured on pieces this long
 PRIOR_SCATTER = 50.0  # added to the trace that shrinks the within-cluster scatter
 PRIOR_MEL_FRAMES = 40  # of everybody, from which each Gaussian starts
 CHANNEL_SHARE = 0.35  # of the mean vector, put down to the room and the microphone
-BRIEF = 200
+BRIEF = 200  # in less speech than this, two people are rarer
 FRAGMENT = 28  # only what a turn lasts beyond this counts as sustained speech
 # Sustained speech counts up to 40 s in each quarter hour, or the count would grow with length.
 MOST_SUSTAINED, LONG_RECORDING = 500, 11_000
@@ -32,7 +32,7 @@ class MergeEvidence(NamedTuple):
     cepstral: Any  # the likelihood gained by a Gaussian of the MFCCs for each, over `naming_cost`
     sustained: Any  # the lesser one's speech in long turns; a person holds the floor
     share: Any  # the lesser one's share of all the speech
-    brevity: Any  # by how much all the speech is under `BRIEF`, in which two people are rarer
+    brevity: Any  # by how much all the speech is under `BRIEF`
     fluent: Any  # the odds that one follows the other with no pause, as one voice does
     background: Any  # how far their noise differs, which sets one voice apart from itself
 

@@ -140,6 +140,7 @@ class SpeakerFeatures:
 
     @cached_property
     def _masked(self) -> Self | None:
+        """None stands for `self`, which would stay in memory if it held itself."""
         if len(self.spoken) <= BACKGROUND_FRAMES:
             return None
         outputs = masked(self.outputs, self.spoken)

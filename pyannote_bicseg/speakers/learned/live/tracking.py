@@ -33,7 +33,7 @@ class Tracker:
     ) -> None:
         self.memory, self.calibration = memory, calibration
         self.threshold, self.most = threshold, min(most, MOST_SPEAKERS)
-        self.identities, self._founded = [1], 1
+        self.identities, self._latest = [0], 0
         self.models: ClusterModels | None = None  # while there is only one cluster
         self._heard = self._judged_at = self._reviewed_at = 0
         self._reviewed = np.zeros(1, np.int64)  # each cluster's frames at that time
@@ -125,5 +125,5 @@ class Tracker:
         self.memory.labels = labels
 
     def _found(self) -> int:
-        self._founded += 1
-        return self._founded
+        self._latest += 1
+        return self._latest
