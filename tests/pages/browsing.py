@@ -100,7 +100,8 @@ class Tab:
             "window.began = null; $('audio').onseeking = (e) => began = e.target.currentTime; 0"
         )
         self.click(selector, share)
-        self.wait("began !== null && $('audio').currentTime > began")
+        # Loading may seek first, and the click's own seek moves the time before its event comes.
+        self.wait("began !== null && !$('audio').seeking && $('audio').currentTime > began")
         began, now = self.ask("[began, $('audio').currentTime]")
         assert now < began + 10
         return began

@@ -79,6 +79,7 @@ class Player {
   pause() {
     this.playing = false;
     this.audio.pause();
+    this.follow(); // the head stops where the sound did
     this.show();
   }
 
