@@ -9,6 +9,7 @@ from flatbuffers.table import Table
 from numpy.lib.stride_tricks import sliding_window_view
 
 from pyannote_bicseg.arrays import Floats
+from pyannote_bicseg.features import kaldi
 from training.network import PRECISION
 
 HEADER = 16  # bytes before the FlatBuffer, whose tables are those of ONNX
@@ -62,13 +63,6 @@ def dequantised(tensor: Record, *, interleaved: bool) -> torch.Tensor:
     return torch.tensor(np.ldexp(values.astype(float), tensor.array(13, np.int64))).float()
 
 
-def kaldi_filters() -> Floats:
-    """Eighty triangles from 20 Hz up, shaped (frequency, band)."""
-    bins = np.log1p(scipy.fft.rfftfreq(512, 1 / 16_000) / 700)
-    corners = np.linspace(np.log1p(20 / 700), bins[-1], 82)
-    return np.float32([np.interp(bins, corners, peak) for peak in np.eye(82)[1:-1]]).T
-
-
 class Teacher:
     """A function from 16 kHz samples to a unit vector of 512."""
 
@@ -81,7 +75,7 @@ class Teacher:
         self.biases = [dequantised(tensors[names[2]], interleaved=False) for names in inputs]
         for arrays in self.weights, self.biases:
             arrays[: len(STEPS)] = [array.to(PRECISION) for array in arrays[: len(STEPS)]]
-        self.filters, self.taper = kaldi_filters(), np.hamming(400).astype(np.float32)
+        self.filters, self.taper = kaldi.filters(16_000, 512), np.hamming(400).astype(np.float32)
 
     def frames(self, samples: Floats) -> torch.Tensor:
         """What the network pools, every 20 ms, but for `MARGIN` samples at either end."""

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-import kaldi_native_fbank
 import numpy as np
 import onnxruntime
 import soxr
 
 from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.errors import SettingError
+from pyannote_bicseg.features import kaldi
+from pyannote_bicseg.features.kaldi import BANDS
 from pyannote_bicseg.speakers.learned.second_opinion import RATE
 
-BANDS = 80
 LEVEL = 0.05  # RMS. Kaldi's floor is absolute, and would flatten a very quiet recording.
 
 
@@ -38,24 +38,17 @@ class OnnxModel:
             raise SettingError(f"{path}: feature_normalize_type {normalising} is not supported")
         (self._input,), self._rate = inputs, int(metadata["sample_rate"])
         self._level = LEVEL * (32768 if metadata.get("normalize_samples") == "0" else 1)
-        # WeSpeaker's models were trained with these two, though their metadata does not say so.
-        is_wespeaker = metadata.get("framework") == "wespeaker"
-        self._window = "hamming" if is_wespeaker else "povey"
-        self._is_centred = is_wespeaker or bool(normalising)
+        # WeSpeaker's models were trained centred, on Hamming's window. Their metadata omits both.
+        self._is_wespeaker = metadata.get("framework") == "wespeaker"
+        self._is_centred = self._is_wespeaker or bool(normalising)
 
     def log_mel(self, samples: Floats) -> Floats:
         """Kaldi's defaults, as in training. sherpa-onnx's own differ, and stop at 7,600 Hz."""
-        options = kaldi_native_fbank.FbankOptions()
-        options.mel_opts.num_bins, options.frame_opts.samp_freq = BANDS, self._rate
-        options.frame_opts.dither, options.frame_opts.window_type = 0, self._window
         power = np.mean(np.square(samples, dtype=np.float64))
         samples = samples * (self._level / (np.sqrt(power) + 1e-30))
         if self._rate != RATE:
             samples = soxr.resample(samples, RATE, self._rate)
-        bank = kaldi_native_fbank.OnlineFbank(options)
-        bank.accept_waveform(self._rate, samples.tolist())
-        bank.input_finished()
-        frames = np.array([bank.get_frame(i) for i in range(bank.num_frames_ready)], np.float32)
+        frames = kaldi.log_mel(samples, self._rate, hamming=self._is_wespeaker)
         return np.asarray(frames - frames.mean(axis=0)) if self._is_centred else frames
 
     def __call__(self, samples: Floats) -> Floats:
