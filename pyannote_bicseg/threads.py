@@ -3,8 +3,8 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache, cached_property
@@ -41,7 +41,7 @@ class _Helpers:
     """Threads that start only if there is work for them, so that a short clip pays nothing."""
 
     def __init__(self, stack: ExitStack) -> None:
-        self._stack, self.count = stack, 0
+        self._stack, self.count = stack, 0  # of those that are free
 
     @cached_property
     def pool(self) -> ThreadPoolExecutor | None:
@@ -81,11 +81,12 @@ def mapped(
     yield from map(function, islice(items, alone if helpers else None))
     waiting: deque[list[Any]] = deque()  # each item and its future
     for item in items:
-        if helpers is None or helpers.pool is None:
+        if not (helpers and helpers.pool and (helpers.count or waiting)):
             yield function(item)
             continue
         waiting.append([item, helpers.pool.submit(function, item)])
-        while waiting and (waiting[0][1].done() or len(waiting) > ahead * (helpers.count + 1)):
+        most = ahead * (helpers.count + 1) if helpers.count else 0
+        while waiting and (waiting[0][1].done() or len(waiting) > most):
             yield _first(function, waiting)
     while waiting:
         yield _first(function, waiting)
@@ -100,3 +101,28 @@ def _first(function: Callable[[Any], R], waiting: deque[list[Any]]) -> R:
             task[1].set_result(function(task[0]))
     result: R = waiting.popleft()[1].result()
     return result
+
+
+def made_ahead(items: Iterable[T], *, alone: int, at_once: int) -> Generator[T, None, None]:
+    """The same items. After the first few, a helper does nothing but make the next `at_once`.
+
+    Once this is closed, the helper has stopped.
+    """
+    items, helpers = iter(items), _helpers.get()
+    yield from islice(items, alone if helpers else None)
+    for item in items:
+        yield item
+        if helpers and helpers.pool and helpers.count:
+            break
+    else:
+        return
+    helpers.count -= 1
+    coming = helpers.pool.submit(list, islice(items, at_once))
+    try:
+        while batch := coming.result():
+            coming = helpers.pool.submit(list, islice(items, at_once))
+            yield from batch
+    finally:
+        helpers.count += 1
+        if not coming.cancel():
+            wait([coming])

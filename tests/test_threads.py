@@ -1,13 +1,16 @@
 import threading
 import time
+from contextlib import closing
+from itertools import count, islice
 
 import numpy as np
 import pytest
+import soundfile
 from threadpoolctl import threadpool_info, threadpool_limits
-from two_voices import SAMPLES, audio
+from two_voices import SAMPLES
 
 from pyannote_bicseg import PhoneSegmentation, SpeakerDiarization, threads
-from pyannote_bicseg.threads import mapped, spare_cores
+from pyannote_bicseg.threads import made_ahead, mapped, spare_cores
 
 
 @pytest.fixture(autouse=True)
@@ -50,10 +53,29 @@ def test_an_error_reaches_the_caller_and_frees_the_threads():
         assert (blas_threads(), threading.active_count()) == ({2}, running)
 
 
+def test_a_helper_makes_items_ahead_and_stops_when_they_are_closed():
+    source = count()
+    with threadpool_limits(2), spare_cores():
+        with closing(made_ahead(map(noted, source), alone=2, at_once=4)) as made:
+            items, makers = zip(*islice(made, 12), strict=True)
+        stopped_at = next(source)
+        time.sleep(0.02)
+        assert next(source) == stopped_at + 1 <= 12 + 2 * 4
+        assert len({worker for _, worker in mapped(noted, range(20))}) == 2
+    assert items == tuple(range(12))
+    assert makers[0] == threading.get_ident() != makers[-1]
+
+
+def test_an_error_in_making_an_item_reaches_the_caller():
+    with threadpool_limits(2), spare_cores(), pytest.raises(ZeroDivisionError):
+        list(made_ahead((1 / (item - 9) for item in range(40)), alone=2, at_once=4))
+
+
 @pytest.mark.parametrize("pipeline", [SpeakerDiarization, PhoneSegmentation])
-def test_threads_give_the_same_result(pipeline):
-    talk, results = audio(np.tile(SAMPLES, 14)), []
-    for limit in 1, 3:
+def test_threads_give_the_same_result(pipeline, tmp_path):
+    soundfile.write(talk := tmp_path / "talk.flac", np.tile(SAMPLES, 14), 16_000)
+    results = []
+    for limit in 1, 2, 3:
         with threadpool_limits(limit):
-            results.append(pipeline()(dict(talk)))
-    assert results[0] == results[1]
+            results.append(pipeline()(talk))
+    assert results[0] == results[1] == results[2]

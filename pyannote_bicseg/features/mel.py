@@ -12,8 +12,8 @@ from pyannote_bicseg.arrays import Floats, as_channels, distinct_channels
 from pyannote_bicseg.features.frames import chunks
 from pyannote_bicseg.threads import mapped
 
-FRAMES_PER_BLOCK = 256  # their samples and spectra then stay in cache
-BLOCKS_ALONE, BLOCKS_AHEAD = 24, 12  # for threads: fewer are not worth starting one
+FRAMES_PER_BLOCK = 768  # few enough to stay in cache, and enough that threads seldom wait
+BLOCKS_ALONE, BLOCKS_AHEAD = 8, 4  # for threads: fewer are not worth starting one
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,15 @@ class MelSpectrogram:
         weights = np.maximum(0, 1 + np.minimum(offsets / widths[:-1], -offsets / widths[1:]))
         return np.asarray(weights / weights.sum(axis=0), np.float32)
 
+    @cached_property
+    def _filter_blocks(self) -> list[tuple[slice, slice, Floats]]:
+        """The bins, bands and weights of the parts of `filters` that are not all zero."""
+        blocks = []
+        for bands in (slice(first, first + 16) for first in range(0, self.bands, 16)):
+            low, high = np.flatnonzero(self.filters[:, bands].any(axis=1))[[0, -1]]
+            blocks.append((slice(low, high + 1), bands, self.filters[low : high + 1, bands].copy()))
+        return blocks
+
     def stream(self, blocks: Iterable[Floats]) -> Iterator[Floats]:
         """Yield (frame, band) arrays for float32 blocks, mono or (channel, time).
 
@@ -82,7 +91,11 @@ class MelSpectrogram:
     def _power(self, samples: Floats) -> Floats:
         frames = sliding_window_view(samples, self.window)[:: self.hop] * self.taper
         power = np.abs(scipy.fft.rfft(frames, self.fft_size, overwrite_x=True))
-        return np.asarray(np.square(power, out=power) @ self.filters)
+        np.square(power, out=power)
+        mel = np.empty((len(frames), self.bands), power.dtype)
+        for bins, bands, weights in self._filter_blocks:
+            np.matmul(power[:, bins], weights, out=mel[:, bands])
+        return mel
 
     def __call__(self, samples: Floats) -> Floats:
         """The (frame, band) array of a whole signal."""

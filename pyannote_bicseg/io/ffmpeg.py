@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import PurePath
 from typing import IO
 
@@ -15,7 +15,9 @@ from pyannote_bicseg.io.decoder import Decoder, open_container
 from pyannote_bicseg.io.paths import TELEPHONE_FORMATS
 from pyannote_bicseg.io.track import Blocks, Track, checked_index, checked_rate
 from pyannote_bicseg.io.window import read_at
+from pyannote_bicseg.threads import made_ahead
 
+ALONE, AT_ONCE = 32, 64  # blocks: before a thread decodes, and what it then decodes ahead
 ROLES = {
     Disposition.comment: "a commentary",
     Disposition.dub: "a dub",
@@ -51,6 +53,7 @@ def open_track(
             decoders.append(Decoder(file, again, number, notes))
         rate = checked_rate(max(decoder.context.rate for decoder in decoders))
         blocks = _together(dict(zip(chosen, decoders, strict=True)), rate)
+        blocks = stack.enter_context(closing(made_ahead(blocks, alone=ALONE, at_once=AT_ONCE)))
         claimed = max(decoder.claimed for decoder in decoders)
         yield Track(rate, claimed, blocks, _subtype(decoders[0]))
 
