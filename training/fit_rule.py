@@ -30,19 +30,19 @@ class Cases:
         return Cases(parts[0].evidence._make(terms), truth, shares)
 
 
-def fit_rule(cases: Cases, doubted: Collection[str] = ()) -> Rule:
-    """The mean of a fit with all the terms, and of one without any that are `doubted`."""
+def fit_rule(cases: Cases, doubted: Collection[str] = (), unused: Collection[str] = ()) -> Rule:
+    """The mean of a fit with all the terms in use, and of one without any that are `doubted`."""
     lowest, highest = np.percentile(cases.evidence, [0.1, 99.9], axis=1)
     values, names = np.transpose(cases.evidence).clip(lowest, highest), cases.evidence._fields
     fits = [
         LogisticRegression(C=10, max_iter=2000).fit(
             values * ~np.isin(names, left_out), cases.truth, cases.shares / cases.shares.mean()
         )
-        for left_out in dict.fromkeys([(), tuple(doubted)])
+        for left_out in dict.fromkeys([(*unused,), (*unused, *doubted)])
     ]
     weights = np.mean([fit.coef_[0] for fit in fits], axis=0)
     rows = np.column_stack([weights, lowest, highest]).round(3).tolist()
-    terms = {name: Term(*row) for name, row in zip(names, rows, strict=True)}
+    terms = {name: Term(*row) for name, row in zip(names, rows, strict=True) if name not in unused}
     return Rule(round(float(np.mean([fit.intercept_ for fit in fits])), 3), terms)
 
 

@@ -1,7 +1,8 @@
 """Layers that fold into the package's convolutions, and their training on one CPU core."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,17 @@ CHECKPOINT_EVERY = 250
 PRECISION = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
+def with_taps(frames: Tensor, shape: Layer) -> Tensor:
+    """Each of (batch, frame, input), joined with the neighbours that the layer hears."""
+    if shape.taps == 1:
+        return frames
+    padded, reach = (
+        functional.pad(frames, (0, 0, shape.dilation, shape.dilation)),
+        2 * shape.dilation,
+    )
+    return torch.cat([padded[:, :-reach], frames, padded[:, reach:]], 2)
+
+
 class Convolution(nn.Module):
     """A layer on (batch, frame, input). Those that are rectified are batch-normalised."""
 
@@ -30,12 +42,8 @@ class Convolution(nn.Module):
             nn.init.normal_(self.linear.weight, std=WEIGHT_RMS)
 
     def _products(self, frames: Tensor) -> Tensor:
-        _, _, taps, dilation, _ = self.shape
-        if taps > 1:
-            padded = functional.pad(frames, (0, 0, dilation, dilation))
-            frames = torch.cat([padded[:, : -2 * dilation], frames, padded[:, 2 * dilation :]], 2)
-        bias = None if self.norm else self.linear.bias
-        return functional.linear(frames, self.linear.weight.to(frames.dtype), bias)
+        weight, bias = self.linear.weight.to(frames.dtype), None if self.norm else self.linear.bias
+        return functional.linear(with_taps(frames, self.shape), weight, bias)
 
     def forward(self, frames: Tensor) -> Tensor:
         output = self._products(frames.to(PRECISION if self.norm else torch.float32))
@@ -86,6 +94,16 @@ class Network(nn.ModuleDict):
             return self[name](frames)
 
         return layer
+
+    @contextmanager
+    def taking_statistics(self) -> Iterator[None]:
+        """Inside this block, one batch sets the statistics of batch normalisation."""
+        norms = {layer.norm: layer.norm.momentum for layer in self.values() if layer.norm}
+        for norm in norms:
+            norm.momentum = 1.0
+        yield
+        for norm, momentum in norms.items():
+            norm.momentum = momentum
 
     def shipped(self) -> dict[str, Floats]:
         """The layers as the half-precision arrays that `load_weights` reads."""

@@ -6,6 +6,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pyannote_bicseg.arrays import Floats
 
 LANE, MARGIN = 96, 24  # frames; the chain has forgotten its start after the margin
+SMALL = (
+    20_000  # scores; for fewer, Python's steps cost more than the margins do, so lanes are short
+)
 
 
 def posteriors(scores: Floats, switch_probability: Floats) -> Floats:
@@ -16,7 +19,8 @@ def posteriors(scores: Floats, switch_probability: Floats) -> Floats:
     """
     frames, states = scores.shape
     likelihoods = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -20))
-    lane, margin = (LANE, MARGIN) if frames > LANE else (frames, 0)
+    lane = MARGIN if scores.size < SMALL else LANE
+    lane, margin = (lane, MARGIN) if frames > lane + MARGIN else (frames, 0)
     padding, width = (margin, margin + -frames % lane), lane + 2 * margin
     padded = np.pad(likelihoods, (padding, (0, 0)), constant_values=1)
     lanes = sliding_window_view(padded, width, axis=0)[::lane].T  # (step, state, lane)

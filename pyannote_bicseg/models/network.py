@@ -1,15 +1,15 @@
 """Convolutions over time in NumPy, for the small networks that ship with the package."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from importlib.resources.abc import Traversable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from pyannote_bicseg.arrays import Floats
 
-WINOGRAD_FROM = 128  # frames and inputs; below this, its sums cost more than it saves
+WINOGRAD_FROM = 64  # frames; below this, its sums cost more than it saves
 TILE, POINTS = 6, (1, -1, 2, -2, 0.5, -0.5, 0)  # larger tiles lose precision
 
 Weights = Mapping[str, Floats]
@@ -33,8 +33,6 @@ def load_weights(path: Traversable) -> Weights:
 
 def convolve(frames: Floats, weight: Floats, bias: Floats, *, dilation: int = 1) -> Floats:
     """A centred convolution of (frame, input) by (tap, input, output), with zeros past the ends."""
-    if len(weight) == 3 and dilation == 1 and min(len(frames), weight.shape[1]) >= WINOGRAD_FROM:
-        return _winograd(frames, weight, bias)
     centre = len(weight) // 2
     output = frames @ weight[centre]
     output += bias
@@ -55,15 +53,36 @@ def _at_points(terms: int) -> Floats:
     return np.vstack([np.vander(POINTS, terms, increasing=True), np.eye(terms)[-1]])
 
 
-_TRANSFORMS = np.linalg.inv(_at_points(TILE + 2)).T, _at_points(3), _at_points(TILE).T
+_FROM_FRAMES = np.linalg.inv(_at_points(TILE + 2)).T.astype(np.float32)
+_FROM_TAPS, _TO_FRAMES = _at_points(3).astype(np.float32), _at_points(TILE).T.astype(np.float32)
 
 
-def _winograd(frames: Floats, weight: Floats, bias: Floats) -> Floats:
+def _winograd(frames: Floats, taps_at_points: Floats, bias: Floats) -> Floats:
     """Three taps by Winograd's F(6, 3): six outputs from eight products instead of eighteen."""
-    from_frames, from_taps, to_frames = (each.astype(frames.dtype) for each in _TRANSFORMS)
-    padded = np.zeros((len(frames) + -len(frames) % TILE + 2, frames.shape[1]), frames.dtype)
-    padded[1 : len(frames) + 1] = frames
-    tiles = sliding_window_view(padded, TILE + 2, axis=0)[::TILE].swapaxes(1, 2)
-    products = (from_frames @ tiles).swapaxes(0, 1) @ np.tensordot(from_taps, weight, 1)
+    count, inputs = -(-len(frames) // TILE), frames.shape[1]
+    padded = np.empty((count * TILE + 2, inputs), frames.dtype)
+    padded[0], padded[1 : len(frames) + 1], padded[len(frames) + 1 :] = 0, frames, 0
+    strides = TILE * padded.strides[0], *padded.strides
+    tiles = np.ndarray((count, TILE + 2, inputs), frames.dtype, padded, strides=strides)
+    products = (_FROM_FRAMES @ tiles).swapaxes(0, 1) @ taps_at_points
     products[0] += bias  # what stands at the point 1 goes to every output
-    return np.asarray(to_frames @ products.swapaxes(0, 1)).reshape(-1, len(bias))[: len(frames)]
+    return np.asarray(_TO_FRAMES @ products.swapaxes(0, 1)).reshape(-1, len(bias))[: len(frames)]
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Named layers with their weights. Calling it runs one on (frame, input) values."""
+
+    layers: Mapping[str, Layer]
+    weights: Weights
+    _taps_at_points: dict[str, Floats] = field(default_factory=dict, init=False)
+
+    def __call__(self, name: str, frames: Floats) -> Floats:
+        layer, weight, bias = self.layers[name], self.weights[name], self.weights[f"{name}.bias"]
+        if (layer.taps, layer.dilation) == (3, 1) and len(frames) >= WINOGRAD_FROM:
+            if name not in self._taps_at_points:
+                self._taps_at_points[name] = np.tensordot(_FROM_TAPS, weight, 1)
+            output = _winograd(frames, self._taps_at_points[name], bias)
+        else:
+            output = convolve(frames, weight, bias, dilation=layer.dilation)
+        return rectify(output) if layer.rectified else output

@@ -1,17 +1,19 @@
 import numpy as np
 import pytest
 
-from pyannote_bicseg.models.network import convolve
+from pyannote_bicseg.models.network import Layer, Network
 
 
 @pytest.mark.parametrize(
-    ("length", "taps", "dilation"), [(20, 1, 1), (20, 3, 4), (3, 5, 2), (130, 3, 1), (131, 3, 1)]
+    ("length", "taps", "dilation"),
+    [(20, 1, 1), (20, 3, 1), (70, 3, 4), (3, 5, 2), (66, 3, 1), (67, 3, 1), (71, 3, 1)],
 )
-def test_convolve_equals_its_naive_twin(length, taps, dilation):
+def test_a_layer_equals_its_naive_twin(length, taps, dilation):
     rng = np.random.default_rng(0)
-    frames, weight, bias = (rng.normal(size=size) for size in [(length, 128), (taps, 128, 3), 3])
+    frames, weight, bias = (rng.normal(size=size) for size in [(length, 8), (taps, 8, 3), 3])
     expected = np.tile(bias, (length, 1))
     for time, tap in np.ndindex(length, taps):
         if 0 <= (source := time + (tap - taps // 2) * dilation) < length:
             expected[time] += frames[source] @ weight[tap]
-    np.testing.assert_allclose(convolve(frames, weight, bias, dilation=dilation), expected)
+    network = Network({"one": Layer(8, 3, taps, dilation)}, {"one": weight, "one.bias": bias})
+    np.testing.assert_allclose(network("one", frames), expected.clip(min=0), atol=1e-5)

@@ -68,12 +68,12 @@ def test_the_model_hears_mono_samples_of_the_recording():
     assert all(len(clip) >= RATE and np.isin(clip, samples).all() for clip in listener.clips)
 
 
-def test_sure_merges_spare_the_model_some_clusters(monkeypatch):
+def test_obvious_merges_spare_the_model_some_clusters(monkeypatch):
     every, fewer = Listener(), Listener()
-    SpeakerDiarization(embedding=every)(TALK)
-    monkeypatch.setattr(diarize, "AFFORDABLE", 4)
     assert len(SpeakerDiarization(embedding=fewer)(TALK).labels()) == 2
-    assert 2 * 4 <= len(fewer.clips) < len(every.clips)
+    monkeypatch.setattr(diarize, "OBVIOUS", np.inf)
+    SpeakerDiarization(embedding=every)(TALK)
+    assert 2 * 2 <= len(fewer.clips) < len(every.clips)
 
 
 def test_nothing_is_heard_where_no_merge_is_in_question():

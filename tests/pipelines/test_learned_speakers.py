@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
+import soxr
 
 from pyannote_bicseg import SpeakerChangeDetection, SpeakerClustering, SpeakerDiarization
 from pyannote_bicseg.errors import SettingError
@@ -70,8 +71,9 @@ def test_a_long_talk_is_labelled_whole_from_a_sample(monkeypatch):
 
 
 def test_an_absurd_count_is_refused():
+    never_the_same = (soxr.resample(SAMPLES, 10, speed) for speed in range(7, 15))
     with pytest.raises(SettingError, match="at most 500 speakers"):
-        SpeakerDiarization()(audio(*[SAMPLES] * 8), num_speakers=10**6)
+        SpeakerDiarization()(audio(*never_the_same), num_speakers=10**6)
 
 
 def test_a_change_in_a_long_pause_follows_the_background():

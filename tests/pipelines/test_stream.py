@@ -178,3 +178,10 @@ def test_three_readers_are_told_apart(corpora, method, most):
     found = CondensedErrorRate()(file["annotation"], turns, uem=Segment(0, 150), detailed=True)
     assert found["confusion"] / found["total"] < most
     assert found["correct"] / found["total"] > 0.65
+
+
+def test_a_short_pause_is_bridged_before_its_end_is_heard():
+    talk = np.concatenate([TURNS[0], np.zeros(int(0.55 * RATE), np.float32), TURNS[2]])
+    assert (
+        len(followed(SpeakerDiarization().stream(latency=0.5), talk).get_timeline().support()) == 1
+    )

@@ -1,4 +1,4 @@
-"""Fit the merge rule and the two overlap rules to simulated conversations, for the shipped weights.
+"""Fit the rules of merging and of overlap to simulated conversations, for the shipped weights.
 
 python -m training.speakers.calibrate FOLDER pyannote_bicseg/speakers/learned/calibration.json
 
@@ -6,8 +6,10 @@ FOLDER comes from `training.speakers.conversations`.
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import deepcopy
+from dataclasses import replace
+from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +19,7 @@ from scipy.special import expit
 
 from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.io.audio import open_recording
-from pyannote_bicseg.models.rule import Rule
+from pyannote_bicseg.models.rule import Rule, Term
 from pyannote_bicseg.speakers.learned import overlap
 from pyannote_bicseg.speakers.learned.diarize import analyse, first_clusters
 from pyannote_bicseg.speakers.learned.evidence import ClusterStatistics, MergeEvidence
@@ -34,7 +36,9 @@ LEADING = 3  # pairs before each merge; the others decide nothing
 HARMLESS_SHARE = 0.3
 # Simulated people keep traces of their own microphones, which the frame vectors hear and real talk
 # lacks. And a user's model may be far better than ours. So the rule must do without them too.
-DOUBTED = "distance", "plain"
+DOUBTED = "distance", "plain", "apart"
+EMBEDDED = "excess", "chance"
+NEVER = Rule(-99.0, {"share": Term(0.0)})
 
 
 class Clustered(NamedTuple):
@@ -65,14 +69,20 @@ def overlap_cases(
     return anyone, [Cases(evidence, joins.ravel(), unheld.ravel() * len(labels) ** -0.5)]
 
 
-def analysed(path: Path) -> Analysed | None:
-    stored, model = np.load(path), shipped_model()
+def heard(path: Path) -> tuple[SpeakerFeatures, Floats]:
+    """A conversation's features, and how much of each frame each person speaks in."""
+    stored = np.load(path)
     audio = open_recording({"waveform": stored["samples"], "sample_rate": RATE})
-    features = analyse(audio, model, SpeakerSettings()).in_one_noise
+    features = analyse(audio, shipped_model(), SpeakerSettings()).in_one_noise
+    speaking = np.resize(stored["speaking"], (features.speech.size, stored["speaking"].shape[1]))
+    return features, speaking.reshape(len(features.speech), SUBFRAMES, -1).mean(axis=1)
+
+
+def analysed(obvious: Rule, path: Path) -> Analysed | None:
+    (features, speaking), model = heard(path), shipped_model()
     if len(features.spoken) < 2:
         return None
-    speaking = np.resize(stored["speaking"], (features.speech.size, stored["speaking"].shape[1]))
-    speaking = speaking.reshape(len(features.speech), SUBFRAMES, -1).mean(axis=1)
+    model = replace(model, calibration=replace(model.calibration, obvious=obvious))
     shares = speaking / np.maximum(speaking.sum(axis=1, keepdims=True), 1)
     labels, embeddings = first_clusters(features, model, 1)
     truth = np.array([shares[features.sampled[labels == k]].sum(0) for k in range(len(embeddings))])
@@ -103,40 +113,43 @@ def merge_cases(start: Clustered, ranking: Callable[[MergeEvidence], Floats]) ->
         if not right.any():
             return
         kept, gone = pairs[order[right[order]][0]]
-        clusters.merge(kept, gone)
+        clusters.merge(np.array([[kept, gone]]))
         truth[kept] += truth[gone]
         truth = np.delete(truth, gone, axis=0)
 
 
-def fitted(results: list[Analysed]) -> dict[str, Rule]:
-    conversations, anyone, joining = zip(*results, strict=True)
+def fit_merging(conversations: Sequence[Clustered], **terms: Collection[str]) -> Rule:
+    """The cases depend on the rule's own order of merging, so it is fitted twice."""
 
-    def cases(some: list[Clustered], ranking: Callable[[MergeEvidence], Floats]) -> Cases:
+    def cases(some: Sequence[Clustered], ranking: Callable[[MergeEvidence], Floats]) -> Cases:
         return Cases.joined([case for start in some for case in merge_cases(start, ranking)])
 
-    # The cases depend on the rule's own order of merging, so it is fitted twice.
-    first = fit_rule(cases(conversations[::2], lambda pair: -pair.distance - pair.excess), DOUBTED)
+    first = fit_rule(cases(conversations[::2], lambda pair: -pair.distance), **terms)
     unseen = cases(conversations[1::2], first.log_odds)
     said = expit(first.log_odds(unseen.evidence))
-    print(
-        "On conversations that the first fit left out, the probability given and the share right:"
-    )
+    print("On talk that the first fit left out, the probability given and the share right:")
     for fifth in range(5):
         own = (5 * said).astype(int).clip(max=4) == fifth
         print(
             *(f"{np.average(x[own], weights=unseen.shares[own]):.2f}" for x in (said, unseen.truth))
         )
-    every = Cases.joined([unseen, cases(conversations[::2], first.log_odds)])
-    return {
-        "merging": fit_rule(every, DOUBTED),
-        "overlap": fit_rule(Cases.joined(anyone)),
-        "joining": fit_rule(Cases.joined([case for some in joining for case in some])),
-    }
+    return fit_rule(Cases.joined([unseen, cases(conversations[::2], first.log_odds)]), **terms)
 
 
 def main(folder: Path, output: Path) -> None:
-    with Pool() as pool:
-        rules = fitted([*filter(None, pool.map(analysed, sorted(folder.glob("*.npz")), 4))])
+    def columns(obvious: Rule) -> Iterator[tuple]:
+        with Pool() as pool:
+            results = pool.map(partial(analysed, obvious), sorted(folder.glob("*.npz")), 4)
+        return zip(*filter(None, results), strict=True)
+
+    obvious = fit_merging(next(columns(NEVER)), unused=EMBEDDED)
+    conversations, anyone, joining = columns(obvious)
+    rules = {
+        "obvious": obvious,
+        "merging": fit_merging(conversations, doubted=DOUBTED),
+        "overlap": fit_rule(Cases.joined(anyone)),
+        "joining": fit_rule(Cases.joined([case for some in joining for case in some])),
+    }
     store_rules(rules, output)
 
 

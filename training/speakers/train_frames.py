@@ -1,8 +1,8 @@
-"""Train the frame network on short simulated conversations.
+"""Train a wide frame network on short simulated conversations, as the tutor of `distil_frames`.
 
 python -m training.speakers.train_frames DATA PACKED/speech OUTPUT.npz STEPS [START.npz]
 
-START.npz holds an earlier frame network's weights to start from.
+START.npz holds an earlier tutor's weights to start from.
 """
 
 import sys
@@ -17,11 +17,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pyannote_bicseg.arrays import Floats
-from pyannote_bicseg.speakers.learned.frontend import MEL, FrontEnd
+from pyannote_bicseg.speakers.learned.frontend import MEL
 from pyannote_bicseg.speakers.learned.network import (
-    FRAME_LAYERS,
     SUBFRAMES,
     VECTOR_SIZE,
+    Heads,
+    frame_layers,
     frame_network,
 )
 from training.network import Network, train
@@ -30,9 +31,10 @@ from training.speakers.hints import Hints, hint_error, hint_share, in_frames
 from training.speakers.microphones import recorded, replayed
 from training.speakers.simulate import Conversation, Style, Turn
 from training.speakers.teacher import Teacher
-from training.speakers.voice_loss import VoiceLoss
-from training.speakers.voices import HOP, Voices
+from training.speakers.voice_loss import VoiceLoss, mean_vectors
+from training.speakers.voices import Voices
 
+LAYERS = frame_layers(fine=192, coarse=224, wide=768, context=64)
 FRAMES, BATCH = 320, 24
 RATE = 7e-4
 WEIGHTS = {"voice": 1.0, "teacher": 12.0, "hints": 100.0, "speech": 10.0, "two": 20.0, "three": 8.0}
@@ -41,7 +43,7 @@ WEIGHTS = {"voice": 1.0, "teacher": 12.0, "hints": 100.0, "speech": 10.0, "two":
 class Scene(NamedTuple):
     power: Floats
     turns: list[Turn]
-    hints: Floats  # for each frame, the mean of the speakers' own
+    hints: Floats | None  # for each frame, the mean of the speakers' own
 
 
 def mixed_hints(turns: list[Turn], hints: Hints) -> Floats:
@@ -53,7 +55,7 @@ def mixed_hints(turns: list[Turn], hints: Hints) -> Floats:
     return in_frames(sums / np.maximum(talking, 1)).astype(np.float16)
 
 
-def scene(voices: Voices, backgrounds: Backgrounds, hints: Hints, rng: Generator) -> Scene:
+def scene(voices: Voices, backgrounds: Backgrounds, hints: Hints | None, rng: Generator) -> Scene:
     lively = rng.random() < 0.5
     style = Style(
         pace=rng.uniform(1.3, 2.8),
@@ -71,7 +73,8 @@ def scene(voices: Voices, backgrounds: Backgrounds, hints: Hints, rng: Generator
         seats = [conversation.seat(voices.random(rng)) for _ in range(count)]
         conversation.talk(seats, np.full(count, 1 / count), FRAMES)
     power, turns = MEL(conversation.recording(rng.random() < 0.25)), conversation.turns
-    return Scene(power, [turn._replace(dry=None) for turn in turns], mixed_hints(turns, hints))
+    hinted = hints and mixed_hints(turns, hints)
+    return Scene(power, [turn._replace(dry=None) for turn in turns], hinted)
 
 
 def labels(batch: list[Scene], rng: Generator) -> tuple[Tensor, ...]:
@@ -91,21 +94,28 @@ def labels(batch: list[Scene], rng: Generator) -> tuple[Tensor, ...]:
                 if weights.sum() >= 8:
                     stretches.append((row, weights.reshape(-1, SUBFRAMES).mean(axis=1), turn.voice))
     columns = (torch.from_numpy(np.array(column)) for column in zip(*stretches, strict=True))
-    return torch.from_numpy(talking), *columns
+    return torch.from_numpy(talking).unflatten(1, (-1, SUBFRAMES)), *columns
 
 
-@torch.no_grad()
-def mean_vectors(network: Network, voices: Voices, length: int = 160) -> Tensor:
-    """What the network makes of a few clean seconds of each voice."""
+def of_stretches(vectors: Tensor, rows: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
+    """The unit vector of each stretch, and its length as a share of 2 s."""
+    fullness = (weights.sum(1) / 25).clamp(max=1)
+    return functional.normalize((weights[:, None] @ vectors[rows])[:, 0]), fullness
 
-    def clip(voice: int) -> Floats:
-        frames = voices.sitting(voice, np.random.default_rng(voice))
-        power = MEL(np.resize(voices.fluent(voice, frames, length, 0.5), length * HOP))
-        return FrontEnd().log_mel(power, np.full(1000, power.mean()))
 
-    parts = np.array_split(np.arange(len(voices)), len(voices) // 32)
-    clips = (torch.from_numpy(np.stack([clip(voice) for voice in part])) for part in parts)
-    return torch.cat([frame_network(batch, network).vectors.mean(1) for batch in clips])
+def true_activity(talking: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The chances of speech, of a second speaker and, given that, of a third."""
+    two, three = ((talking > count).float().mean(2) for count in (1, 2))
+    return talking.clamp(max=1), two, three / (two + 1e-9)
+
+
+def activity_errors(heads: Heads, speech: Tensor, two: Tensor, three: Tensor) -> dict[str, Tensor]:
+    error = functional.binary_cross_entropy_with_logits
+    return {
+        "speech": error(heads.speech, speech),
+        "two": error(heads.overlap, two),
+        "three": error(heads.third, three, two),
+    }
 
 
 def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None = None) -> None:
@@ -113,7 +123,7 @@ def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None 
     torch.manual_seed(0)
     voices, targets = Voices(packed), torch.from_numpy(np.load(packed / "targets.npy"))
     backgrounds = Backgrounds(data, voices, np.random.default_rng(0))
-    hints, network = Hints(Teacher(data), voices, targets.numpy()), Network(FRAME_LAYERS)
+    hints, network = Hints(Teacher(data), voices, targets.numpy()), Network(LAYERS)
     memory: list[Scene] = []
 
     def batch(step: int, size: int = BATCH) -> tuple[Tensor, ...]:
@@ -125,41 +135,31 @@ def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None 
 
     centres = torch.randn(len(voices), VECTOR_SIZE)
     if start and not output.with_suffix(".pt").exists():
-        for layer in network.values():
-            if layer.norm:
-                layer.norm.momentum = None  # so that one batch sets the statistics
-        frame_network(batch(0, 8 * BATCH)[0], network.starting_from(start))
-        centres = mean_vectors(network.eval(), voices)
-        for layer in network.train().values():
-            if layer.norm:
-                layer.norm.momentum = 0.1
+        with network.taking_statistics():
+            frame_network(batch(0, 8 * BATCH)[0], network.starting_from(start))
+        centres = mean_vectors(lambda x: frame_network(x, network.eval()).vectors.mean(1), voices)
     voice_loss, to_teacher = VoiceLoss(centres, targets), nn.Linear(VECTOR_SIZE, targets.shape[1])
-    to_hints = nn.Linear(FRAME_LAYERS["wide"].outputs, targets.shape[1])
+    to_hints = nn.Linear(LAYERS["wide"].outputs, targets.shape[1])
     nn.init.zeros_(to_hints.weight)  # so that the first steps do not undo the starting weights
 
     def losses(step: int) -> dict[str, Tensor]:
         features, hinted, talking, rows, weights, chosen = batch(step)
         outputs = {}
         heads = frame_network(features, lambda name, x: outputs.setdefault(name, network(name, x)))
-        pooled = functional.normalize((weights[:, None] @ heads.vectors[rows])[:, 0])
-        fullness = (weights.sum(1) / 25).clamp(max=1)
+        pooled, fullness = of_stretches(heads.vectors, rows, weights)
         likeness = functional.cosine_similarity(to_teacher(pooled), targets[chosen])
-        talking = talking.unflatten(1, (-1, SUBFRAMES))
-        one, two, three = ((talking > count).float().mean(2) for count in (0, 1, 2))
-        unhinted = hint_error(to_hints, outputs["wide"][one == 1], hinted[one == 1])
-        error = functional.binary_cross_entropy_with_logits
+        spoken = talking.all(2)
+        unhinted = hint_error(to_hints, outputs["wide"][spoken], hinted[spoken])
         named = {
             "voice": voice_loss(pooled, chosen, fullness),
             "teacher": (1 - likeness) @ fullness / fullness.sum(),
             "hints": hint_share(step, steps) * unhinted,
-            "speech": error(heads.speech, talking.clamp(max=1)),
-            "two": error(heads.overlap, two),
-            "three": error(heads.third, three / (two + 1e-9), two),  # given two
+            **activity_errors(heads, *true_activity(talking)),
         }
         return {name: WEIGHTS[name] * loss for name, loss in named.items()}
 
     beside = nn.ModuleList([voice_loss, to_teacher, to_hints])
-    train(network, beside, losses, output, steps=steps, rate=RATE)
+    train(network.train(), beside, losses, output, steps=steps, rate=RATE)
 
 
 if __name__ == "__main__":

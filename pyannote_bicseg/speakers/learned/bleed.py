@@ -66,7 +66,9 @@ class Bleed:
         self._voice.add(held[leads][clear], loudest[clear])
         self._leaks.add((held - held[leads][:, None])[clear], loudest[clear, None], channels)
 
-        leaks = np.where(np.eye(len(channels)), -np.inf, self._leaks.quantile(0.5))
+        leaks = self._leaks.quantile(0.5)
+        leaks[leaks.diagonal() == QUIETEST] = 0  # until a channel has spoken, it may leak all
+        np.fill_diagonal(leaks, -np.inf)
         bleed = (held[:, :, None] + leaks).max(axis=1) + OVER_BLEED
         voice = self._voice.quantile(0.5)
         faint = np.where(voice > QUIETEST, voice, voice.max()) - UNDER_VOICE

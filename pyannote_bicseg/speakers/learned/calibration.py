@@ -26,8 +26,8 @@ class HmmCalibration:
     """The emissions and transitions of resegmentation."""
 
     # Weights of the two log-likelihoods. Neighbouring frames are far from independent.
-    vector_weight: float = 2.5  # nats for each unit of cosine to the centroid
-    cepstral_weight: float = 0.3
+    vector_weight: float = 3.0  # nats for each unit of cosine to the centroid
+    cepstral_weight: float = 0.2
     # VBx's Fa, for the last pass alone: models of whole speakers can be believed sooner.
     final_acoustic_scale: float = 1.6
     prior_mel_frames: int = 500  # of everybody, from which each cluster's Gaussian starts
@@ -41,11 +41,14 @@ class HmmCalibration:
 @dataclass(frozen=True)
 class Calibration:
     merging: Rule  # that two clusters are one person, from `MergeEvidence`
+    obvious: Rule  # the same, before there are embeddings
     overlap: Rule  # that a second person speaks, from `OverlapEvidence`
     joining: Rule  # that it is this one, from `JoiningEvidence`
     newcomer: Rule  # that part of a cluster in a stream is someone new, from `NewcomerEvidence`
     activity: ActivityCalibration = ActivityCalibration()
     hmm: HmmCalibration = HmmCalibration()
+    # The first clusters are many, and Gaussians would cost them much time and gain nothing.
+    first_hmm: HmmCalibration = HmmCalibration(vector_weight=4.0, cepstral_weight=0.0)
 
     @classmethod
     def load(cls, path: Traversable) -> Self:

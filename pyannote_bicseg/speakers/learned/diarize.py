@@ -1,6 +1,5 @@
 """The default diarizer, in the six steps of docs/speakers.md."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -19,9 +18,14 @@ from pyannote_bicseg.speakers.learned.channels import (
     talking_channels,
 )
 from pyannote_bicseg.speakers.learned.clustering import overcluster
-from pyannote_bicseg.speakers.learned.embeddings import ClusterEmbeddings, Embed
+from pyannote_bicseg.speakers.learned.embeddings import ClusterEmbeddings
 from pyannote_bicseg.speakers.learned.features import SpeakerFeatures, SpeechFrames
-from pyannote_bicseg.speakers.learned.merging import SHORTEST_DIALOGUE, merge_into_speakers
+from pyannote_bicseg.speakers.learned.merging import (
+    OBVIOUS,
+    SHORTEST_DIALOGUE,
+    merge_into_speakers,
+    merge_obvious,
+)
 from pyannote_bicseg.speakers.learned.model import SpeakerModel
 from pyannote_bicseg.speakers.learned.naming import Voices, named
 from pyannote_bicseg.speakers.learned.network import VECTOR_SIZE
@@ -38,9 +42,6 @@ from pyannote_bicseg.speakers.learned.segmentation import propose_changes
 from pyannote_bicseg.speakers.learned.settings import DiarizationSettings, SpeakerSettings
 from pyannote_bicseg.speakers.turns import SpeakerActivity
 
-# The user's model is slow. While there are more clusters than it can hear in a few seconds, our
-# own embedder makes the merges whose log-odds pass `SURE`, which is 95%.
-AFFORDABLE, SURE = 12, 3.0
 HEARD_FOR_A_NAME = 375  # frames (30 s). Another sitting asks for more evidence than a merge
 
 
@@ -61,7 +62,7 @@ def analyse(
 
 
 def first_clusters(
-    features: SpeakerFeatures, model: SpeakerModel, fewest: int, threshold: float = SURE
+    features: SpeakerFeatures, model: SpeakerModel, fewest: int, threshold: float = OBVIOUS
 ) -> tuple[Ints, ClusterEmbeddings]:
     """More clusters than speakers, as a label for each frame of `features.sample`."""
     # 2. Propose changes.
@@ -81,23 +82,15 @@ def clustered(
     """Group the pieces between `edges`. Any merge that is made passes `threshold`."""
     # 3. Overcluster.
     clusters = overcluster(speech.with_positions(), edges, fewest)
-    # 4. Resegment, and embed a few seconds of each cluster.
-    clusters, _ = resegment(speech, clusters, model.calibration.hmm, fewest, decoder)
-    embed: Embed = partial(model.embed, features.outputs)
+    # 4. Resegment, make the obvious merges, and embed a few seconds of each cluster.
+    clusters, _ = resegment(speech, clusters, model.calibration.first_hmm, fewest, decoder)
+    clusters = merge_obvious(speech, clusters, model.calibration, threshold, fewest)
+    if clusters.max() < fewest:
+        return clusters, ClusterEmbeddings.unheard(clusters.max() + 1)
+    embed = features.embedder(model)
     if features.second_opinion is not None:
-        if clusters.max() >= (kept := max(fewest, AFFORDABLE)):
-            ours, sure = ClusterEmbeddings.of(speech, clusters, embed), max(threshold, SURE)
-            clusters = merge_into_speakers(
-                speech, clusters, ours, model.calibration, sure, SpeakerCount(kept), decoder
-            )
-        embed = partial(within_budget, features.second_opinion)
-    can_merge = clusters.max() >= fewest
-    return clusters, ClusterEmbeddings.of(speech, clusters, embed if can_merge else _unheard)
-
-
-def _unheard(clips: Sequence[Ints]) -> Floats:
-    """What serves as embeddings where no merge can follow."""
-    return np.ones((len(clips), 1))
+        embed = partial(within_budget, embed)
+    return clusters, ClusterEmbeddings.of(speech, clusters, embed)
 
 
 def find_speakers(
@@ -114,7 +107,7 @@ def find_speakers(
     is_telling = len(speech) >= SHORTEST_DIALOGUE or speech.positions.size or count.fewest > 1
     if count.most > 1 and is_telling:
         # No value that tuning tries moves the first clusters, so its trials share them.
-        first = remembered(first_clusters, features, model, count.fewest, max(threshold, SURE))
+        first = remembered(first_clusters, features, model, count.fewest, max(threshold, OBVIOUS))
         # 5. Merge.
         merged = merge_into_speakers(speech, *first, calibration, threshold, count, voices=voices)
     speakers = ClusterModels.fit(speech, merged, calibration.hmm)

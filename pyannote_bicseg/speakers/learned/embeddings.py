@@ -7,16 +7,16 @@ from typing import Self
 import numpy as np
 
 from pyannote_bicseg.arrays import Floats, Ints
-from pyannote_bicseg.models.vectors import unit
+from pyannote_bicseg.models.vectors import piece_sums, unit
 from pyannote_bicseg.speakers.learned.features import SpeechFrames, piece_starts, scattered
 
 Embed = Callable[[Sequence[Ints]], Floats]  # a unit vector for each clip of a recording's frames
 
 # In frames of 80 ms.
 PIECE = 16  # 1.3 s: clips are made of pieces about this long, from all over the recording
-MOST_HEARD = 128  # 10 s of each cluster, which bounds the time
-# Real speech gives about 30. Halves agree much better only where they are copies of one sound.
-LEAST_NOISE = 20.0
+MOST_HEARD = 192  # 15 s of each cluster, which bounds the time
+# Our embedder gives about 30, and CAM++ 15. Halves agree much better only on a steady sound.
+LEAST_NOISE = 10.0
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,11 @@ class ClusterEmbeddings:
         first, second = np.split(embed(clips), 2)
         frames = np.array([len(clip) for clip in clips[: len(first)]], np.float64)
         return cls((first + second) * frames[:, None], 2 * frames, _noise(first, second, frames))
+
+    @classmethod
+    def unheard(cls, count: int) -> Self:
+        """What serves where no rule will ask for them."""
+        return cls(np.ones((count, 1)), np.ones(count), LEAST_NOISE)
 
     @classmethod
     def of_pieces(cls, embeddings: Floats, vectors: Floats, sizes: Ints, labels: Ints) -> Self:
@@ -88,7 +93,7 @@ def _halves(speech: SpeechFrames, labels: Ints, most: int) -> list[Ints]:
     """
     starts = piece_starts(labels, PIECE)
     sizes = np.diff(starts, append=len(labels))
-    vectors = unit(np.add.reduceat(speech.vectors, starts))
+    vectors = unit(piece_sums(speech.vectors, starts))
     alone = 1 - np.add.reduceat(speech.overlap_probability, starts) / sizes
     worth = np.minimum(sizes / (0.75 * PIECE), 1) * alone + 0.2 * scattered(np.arange(len(sizes)))
     best_first = np.argsort(-worth)

@@ -12,10 +12,12 @@ from pyannote_bicseg.arrays import Bools, Floats, Ints, make_read_only
 from pyannote_bicseg.features.frames import FrameGrid, runs
 from pyannote_bicseg.features.mfcc import cepstra
 from pyannote_bicseg.models.gaussian import Gaussians
+from pyannote_bicseg.models.vectors import piece_sums
 from pyannote_bicseg.speakers.learned.masking import masked
 from pyannote_bicseg.speakers.learned.model import BACKGROUND_FRAMES, FrameOutputs, SpeakerModel
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
 from pyannote_bicseg.speakers.learned.places import frame_positions
+from pyannote_bicseg.speakers.learned.repeats import repeats
 from pyannote_bicseg.speakers.turns import NOBODY
 
 CEPSTRA = 20  # MFCCs of each mel frame, for the Gaussians
@@ -101,13 +103,15 @@ class SpeechFrames:
 
     def sums(self, labels: Ints) -> Floats:
         """The sum of each label's vectors. Labels count from 0."""
-        return np.array([self.vectors[labels == k].sum(axis=0) for k in range(labels.max() + 1)])
+        starts, _ = runs(labels)
+        members = labels[starts] == np.arange(labels.max() + 1)[:, None]
+        return np.asarray(members @ piece_sums(self.vectors, starts))
 
     def gaussians(self, labels: Ints) -> Gaussians:
         """The Gaussian of each label's cepstra."""
         width = self.cepstra.shape[-1]
-        own = (self.cepstra[labels == k].reshape(-1, width) for k in range(labels.max() + 1))
-        return Gaussians(np.array([Gaussians.of(frames[:, 1:]).moments for frames in own]))
+        own = (self.cepstra[labels == k].astype(np.float64) for k in range(labels.max() + 1))
+        return Gaussians(np.array([z.T @ z for z in (led.reshape(-1, width) for led in own)]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,9 +157,12 @@ class SpeakerFeatures:
 
     @cached_property
     def sampled(self) -> Ints:
-        """Those of them that the speakers are found in."""
+        """Those of them that the speakers are found in, with nothing twice."""
         stretches = np.arange(len(self.spoken)) // STRETCH
-        return self.spoken[evenly(stretches, MOST_FRAMES / len(self.spoken))]
+        frames = self.spoken[evenly(stretches, MOST_FRAMES / len(self.spoken))]
+        if self.positions is not None and self.positions.size:
+            return frames  # the same sound from another place is someone else's
+        return frames[~repeats(self.outputs.log_mel_steps, frames)]
 
     @cached_property
     def positions(self) -> Floats | None:

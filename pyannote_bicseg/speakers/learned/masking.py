@@ -62,6 +62,9 @@ def masked(outputs: FrameOutputs, spoken: Ints) -> FrameOutputs:
     """The same `outputs`, unless the background changes enough to alter the `spoken` frames."""
     floors = grey_opening(outputs.backgrounds, (2, 1))  # one block may be all speech
     mask = np.quantile(floors[spoken // BACKGROUND_FRAMES], 1 - NOISIEST, axis=0)
+    lower = np.maximum(mask - floors, 0).mean(axis=1)[spoken // BACKGROUND_FRAMES]
+    if lower.mean() < LEAST_CHANGE * LOG_SCALE:  # speech rises less than its floor does
+        return outputs
     own, wanted = (np.exp((_in_every_band(f) - LOG_MEL_LOWEST) / LOG_SCALE) for f in (floors, mask))
     arrays = {field.name: getattr(outputs, field.name) for field in fields(outputs)}
     noisier = MaskedOutputs(**arrays, mask=mask, lacking=np.maximum(wanted - own, 0))

@@ -17,6 +17,7 @@ from pyannote_bicseg.speakers.learned.places import Places
 from pyannote_bicseg.speakers.learned.resegmentation import Decoder, decode, resegment
 
 SHORTEST_DIALOGUE = 45  # frames (3.6 s). In less speech, voices alone cannot show two people
+OBVIOUS = 3.0  # log-odds, or 95%
 
 Hint = Callable[[ClusterStatistics], Floats]  # what to add to the log-odds of each two clusters
 
@@ -28,13 +29,37 @@ def merge_likeliest(
     count: SpeakerCount,
     hints: Sequence[Hint] = (),
 ) -> None:
-    """Merge the likeliest pair while it passes `threshold`, within the limits on the count."""
+    """Merge the likeliest pair while it passes `threshold`, within the limits on the count.
+
+    Other pairs that are `OBVIOUS`, and each other's likeliest, go with it, which saves time.
+    """
     while len(clusters) > count.fewest:
         pairs, evidence = clusters.evidence()
         log_odds = rule.log_odds(evidence) + sum(hint(clusters)[*pairs.T] for hint in hints)
         if log_odds.max() < threshold and len(clusters) <= count.most:
             return
-        clusters.merge(*pairs[log_odds.argmax()])
+        order = np.argsort(-log_odds)[
+            : max(np.count_nonzero(log_odds > max(threshold, OBVIOUS)), 1)
+        ]
+        clusters.merge(_foremost(pairs[order])[: len(clusters) - count.fewest])
+
+
+def _foremost(pairs: Ints) -> Ints:
+    """The rows of which neither cluster is in an earlier one."""
+    firsts = np.unique(pairs, return_index=True)[1]
+    return np.asarray(pairs[np.bincount(firsts // 2, minlength=len(pairs)) == 2])
+
+
+def merge_obvious(
+    speech: SpeechFrames, labels: Ints, calibration: Calibration, threshold: float, fewest: int
+) -> Ints:
+    """Make the merges that are `OBVIOUS` without embeddings, so that fewer clusters need one."""
+    count = SpeakerCount(max(fewest, 2))
+    if labels.max() < count.fewest:
+        return labels
+    clusters = ClusterStatistics(speech, labels, ClusterEmbeddings.unheard(labels.max() + 1))
+    merge_likeliest(clusters, calibration.obvious, max(threshold, OBVIOUS), count, _hints(speech))
+    return clusters.labels
 
 
 def merge_into_speakers(
@@ -48,7 +73,7 @@ def merge_into_speakers(
     voices: Voices | None = None,
 ) -> Ints:
     """Merge and resegment by turns, until nothing more merges."""
-    hints: list[Hint] = [partial(_places, speech)] if speech.positions.size else []
+    hints = _hints(speech)
     if voices is not None:
         hints.append(lambda clusters: merge_log_odds(clusters.embeddings.sums, voices))
     resegmented = False
@@ -60,6 +85,10 @@ def merge_into_speakers(
         labels, kept = resegment(speech, clusters.labels, calibration.hmm, count.fewest, decoder)
         embeddings, resegmented = clusters.embeddings.regrouped(np.eye(len(clusters))[kept]), True
     return labels
+
+
+def _hints(speech: SpeechFrames) -> list[Hint]:
+    return [partial(_places, speech)] if speech.positions.size else []
 
 
 def _places(speech: SpeechFrames, clusters: ClusterStatistics) -> Floats:

@@ -1,6 +1,6 @@
 """The speaker model as one value: its weights, its front end and its calibration."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
@@ -9,8 +9,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pyannote_bicseg.allocator import keep_freed_memory
 from pyannote_bicseg.arrays import Floats, Ints, make_read_only
-from pyannote_bicseg.models.network import Layer, Weights, convolve, load_weights, rectify
+from pyannote_bicseg.models.network import Network, load_weights
 from pyannote_bicseg.models.vectors import unit
 from pyannote_bicseg.speakers.learned.calibration import Calibration
 from pyannote_bicseg.speakers.learned.frontend import FrontEnd
@@ -100,8 +101,8 @@ class FrameOutputs:
 class SpeakerModel:
     """All that must change together when a network is trained anew."""
 
-    frame_weights: Weights
-    embedder_weights: Weights
+    frames: Network
+    embedder: Network
     front_end: FrontEnd
     calibration: Calibration
 
@@ -114,16 +115,15 @@ class SpeakerModel:
 
     def _rows(self, chunk: tuple[Floats, slice]) -> Rows:
         log_mel, own = chunk
-        return packed(log_mel, frame_network(log_mel, self.frame_layer))[own]
-
-    def frame_layer(self, name: str, frames: Floats) -> Floats:
-        return _layer(FRAME_LAYERS, self.frame_weights, name, frames)
+        return packed(log_mel, frame_network(log_mel, self.frames))[own]
 
     def embed(self, outputs: FrameOutputs, clips: Sequence[Ints]) -> Floats:
         """The embedder's unit vector for each clip, which is some frames heard end to end."""
         batches = (clips[i : i + CLIPS_AT_ONCE] for i in range(0, len(clips), CLIPS_AT_ONCE))
         heard = ([*map(outputs.log_mel, batch)] for batch in batches)
-        return np.concatenate([*mapped(self._embed, heard, alone=2)])
+        return np.concatenate(
+            [*mapped(self._embed, heard, alone=2 if len(clips) < 3 * CLIPS_AT_ONCE else 0)]
+        )
 
     def _embed(self, clips: list[Floats]) -> Floats:
         # The clips run as one sequence, which is quicker. After each is a frame that is kept at
@@ -134,7 +134,7 @@ class SpeakerModel:
         averages = ((owners == np.arange(len(clips))[:, None]) / sizes[:, None]).astype(np.float32)
 
         def layer(name: str, frames: Floats) -> Floats:
-            output = _layer(EMBEDDER_LAYERS, self.embedder_weights, name, frames)
+            output = self.embedder(name, frames)
             if EMBEDDER_LAYERS[name].rectified:
                 output.reshape(len(owners), -1)[gaps] = 0
             return output
@@ -143,19 +143,13 @@ class SpeakerModel:
         return unit(pooled(embedder_frames(centred, layer), layer, averages.dot))
 
 
-def _layer(layers: Mapping[str, Layer], weights: Weights, name: str, frames: Floats) -> Floats:
-    output = convolve(
-        frames, weights[name], weights[f"{name}.bias"], dilation=layers[name].dilation
-    )
-    return rectify(output) if layers[name].rectified else output
-
-
 @cache
 def shipped_model() -> SpeakerModel:
+    keep_freed_memory()
     folder = files(__package__)
     return SpeakerModel(
-        frame_weights=load_weights(folder / "frames.npz"),
-        embedder_weights=load_weights(folder / "embedder.npz"),
+        frames=Network(FRAME_LAYERS, load_weights(folder / "frames.npz")),
+        embedder=Network(EMBEDDER_LAYERS, load_weights(folder / "embedder.npz")),
         front_end=FrontEnd(),
         calibration=Calibration.load(folder / "calibration.json"),
     )

@@ -14,18 +14,24 @@ SUBFRAMES = 4  # mel frames to a frame of the networks, which twice join two int
 VECTOR_SIZE, EMBEDDING_SIZE = 96, 128
 CONTEXT = 18  # frames either side that cover all that the frame network can see
 
-FRAME_LAYERS = {
-    "stem": Layer(2 * BANDS, 192, 3),
-    "fine": Layer(192, 192, 3),
-    "merge": Layer(2 * 192, 224),
-    "coarse1": Layer(224, 224, 3),
-    "coarse2": Layer(224, 224, 3),
-    "wide": Layer(224, 768),
-    "voice": Layer(768, VECTOR_SIZE, rectified=False),
-    "narrow": Layer(224, 64),
-    **{f"context{dilation}": Layer(64, 64, 3, dilation) for dilation in (1, 2, 4, 7)},
-    "activity": Layer(64, SUBFRAMES + 2, rectified=False),
-}
+
+def frame_layers(fine: int, coarse: int, wide: int, context: int) -> dict[str, Layer]:
+    """At these widths. Training makes a wider frame network first, to teach the one that ships."""
+    return {
+        "stem": Layer(2 * BANDS, fine, 3),
+        "fine": Layer(fine, fine, 3),
+        "merge": Layer(2 * fine, coarse),
+        "coarse1": Layer(coarse, coarse, 3),
+        "coarse2": Layer(coarse, coarse, 3),
+        "wide": Layer(coarse, wide),
+        "voice": Layer(wide, VECTOR_SIZE, rectified=False),
+        "narrow": Layer(coarse, context),
+        **{f"context{dilation}": Layer(context, context, 3, dilation) for dilation in (1, 2, 4, 7)},
+        "activity": Layer(context, SUBFRAMES + 2, rectified=False),
+    }
+
+
+FRAME_LAYERS = frame_layers(fine=128, coarse=160, wide=384, context=48)
 EMBEDDER_LAYERS = {
     "stem": Layer(2 * BANDS, 192, 3),
     "fine": Layer(192, 192, 3),

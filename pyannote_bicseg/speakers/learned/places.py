@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.ndimage import grey_opening, maximum_filter1d
+from scipy.ndimage import grey_opening, maximum_filter1d, median_filter
 
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.models.vectors import lengths, unit
@@ -16,7 +16,7 @@ from pyannote_bicseg.speakers.learned.network import SUBFRAMES
 
 # Chosen by trial.
 LEAST_SPREAD = 0.1  # anyone sways this much, so channels that vary less say nothing
-NOISE_WINDOW, PEAK_WINDOW = 25, 13  # frames (2 s and 1 s)
+NOISE_WINDOW, PEAK_WINDOW, UNSTEADY_WINDOW = 25, 13, 9  # frames (2 s, 1 s and 0.7 s)
 OVER_NOISE, UNDER_PEAK = 4.0, 0.02  # ratios of power
 MOMENT, LEAST_SHARE = 12, 0.02  # frames (1 s), and the share of them that must lie elsewhere
 FRAME_WEIGHT, CLUSTER_WEIGHT = 0.7, 2.0  # the powers of Student's t, for a frame and for a cluster
@@ -34,7 +34,13 @@ def frame_positions(powers: Floats, spoken: Ints) -> Floats:
         total > UNDER_PEAK * peaks
     )
     positions = np.sqrt(own / (total + np.float32(1e-30))) * is_clear
-    return np.asarray(positions if _vary(positions[spoken]) else positions[:, :0])
+    if not _vary(positions[spoken]):
+        return np.asarray(positions[:, :0])
+    # Two voices at once would seem a third between them, but that they pull it to and fro.
+    known = np.flatnonzero(is_clear)
+    steps = lengths(np.diff(positions[known], axis=0, prepend=positions[known[:1]]))
+    positions[known[median_filter(steps, UNSTEADY_WINDOW) > LEAST_SPREAD]] = 0
+    return np.asarray(positions)
 
 
 def _vary(positions: Floats) -> bool:

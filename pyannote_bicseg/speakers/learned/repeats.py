@@ -9,6 +9,7 @@ from scipy.ndimage import uniform_filter1d
 
 from pyannote_bicseg.arrays import Bools, Ints
 from pyannote_bicseg.features.mfcc import cepstra
+from pyannote_bicseg.models.vectors import window_sums
 from pyannote_bicseg.speakers.learned.network import BANDS, SUBFRAMES
 
 SPAN = 12  # mel frames over which a cepstrum rises or falls, so that a shift of the grid is slight
@@ -21,12 +22,14 @@ AT_ONCE = 512  # frames, which then stay in cache
 
 def fingerprints(log_mel_steps: Ints, frames: Ints) -> Ints:
     """For each mel frame, whether each cepstrum rises into it, and a span later."""
-    values = np.zeros((len(frames) * SUBFRAMES + 3 * SPAN, BITS), np.float32)
+    values = np.zeros((len(frames) * SUBFRAMES + 3 * SPAN - 1, BITS), np.float32)
     for start in range(0, len(frames), AT_ONCE):
-        log_mel = log_mel_steps[frames[start : start + AT_ONCE]].reshape(-1, BANDS)
-        values[2 * SPAN + start * SUBFRAMES :][: len(log_mel)] = cepstra(log_mel, BITS)
-    bends = values[2 * SPAN :] - 2 * values[SPAN:-SPAN] + values[: -2 * SPAN]
-    halves = np.packbits(np.cumsum(bends, axis=0, out=bends) > 0).view(np.uint16).astype(np.uint64)
+        log_mel = (
+            log_mel_steps[frames[start : start + AT_ONCE]].reshape(-1, BANDS).astype(np.float32)
+        )
+        values[SPAN + start * SUBFRAMES :][: len(log_mel)] = cepstra(log_mel, BITS)
+    sums = window_sums(values, SPAN)
+    halves = np.packbits(sums[SPAN:] > sums[:-SPAN]).view(np.uint16).astype(np.uint64)
     return np.asarray(halves[SPAN:] << BITS | halves[:-SPAN])
 
 

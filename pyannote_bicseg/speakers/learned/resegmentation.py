@@ -30,46 +30,48 @@ class ClusterModels:
     """
 
     centroids: Floats
-    half_log_determinants: Floats
-    whitenings: Floats
+    gaussians: tuple[Floats, Floats] | None  # half log-determinants and whitenings, if they count
     calibration: HmmCalibration
     places: Places | None = None  # among channels that differ
 
     @classmethod
     def fit(cls, speech: SpeechFrames, labels: Ints, calibration: HmmCalibration) -> Self:
-        gaussians = speech.gaussians(labels).with_prior(calibration.prior_mel_frames)
-        half_log_determinants, whitenings = gaussians.whitening()
-        return cls(
-            centroids=unit(speech.sums(labels)),
-            half_log_determinants=half_log_determinants.astype(np.float32),
-            whitenings=whitenings.astype(np.float32),
-            calibration=calibration,
-            places=Places.fit(speech.positions, labels) if speech.positions.size else None,
-        )
+        gaussians = None
+        if calibration.cepstral_weight:
+            fitted = speech.gaussians(labels).with_prior(calibration.prior_mel_frames)
+            half_log_determinants, whitenings = fitted.whitening()
+            gaussians = half_log_determinants.astype(np.float32), whitenings.astype(np.float32)
+        places = Places.fit(speech.positions, labels) if speech.positions.size else None
+        return cls(unit(speech.sums(labels)), gaussians, calibration, places)
 
     def __len__(self) -> int:
         return len(self.centroids)
 
     def scores(self, speech: SpeechFrames) -> Floats:
         """The weighted log-likelihoods, shaped (frame, cluster)."""
-        weight, freedom = self.calibration.cepstral_weight, self.calibration.degrees_of_freedom
-        dimensions = self.whitenings.shape[1]
         scores = speech.vectors @ (self.calibration.vector_weight * self.centroids.T)
         if self.places is not None:
             scores += self.places.scores(speech.positions)
-        # Student's t: −½ log|Σ| − ½ (d + ν) log(ν + Mahalanobis²), less a constant.
-        scores -= weight * self.half_log_determinants
-        for start in range(0, len(speech), SCORED_AT_ONCE):
-            block = slice(start, start + SCORED_AT_ONCE)
-            # Subframe-major, so that the mean over subframes adds whole rows.
-            cepstra = speech.cepstra[block].swapaxes(0, 1).reshape(-1, 1 + dimensions).T
-            distances = np.empty((len(self), cepstra.shape[1]), np.float32)
-            for whitening, distance in zip(self.whitenings, distances, strict=True):
-                standard = whitening @ cepstra
-                np.einsum("dt,dt->t", standard, standard, out=distance)
-            tails = np.log(distances + freedom).reshape(len(self), SUBFRAMES, -1).mean(axis=1)
-            scores[block] -= weight * (dimensions + freedom) / 2 * tails.T
+        if self.gaussians is not None:
+            for start in range(0, len(speech), SCORED_AT_ONCE):
+                block = slice(start, start + SCORED_AT_ONCE)
+                scores[block] += self._cepstral_scores(speech.cepstra[block], *self.gaussians)
         return np.asarray(scores)
+
+    def _cepstral_scores(
+        self, cepstra: Floats, half_log_determinants: Floats, whitenings: Floats
+    ) -> Floats:
+        """Student's t: −½ log|Σ| − ½ (d + ν) log(ν + Mahalanobis²), less a constant."""
+        freedom, dimensions = self.calibration.degrees_of_freedom, whitenings.shape[1]
+        # Subframe-major, so that the mean over subframes adds whole rows.
+        columns = cepstra.swapaxes(0, 1).reshape(-1, 1 + dimensions).T
+        distances = np.empty((len(self), columns.shape[1]), np.float32)
+        for whitening, distance in zip(whitenings, distances, strict=True):
+            standard = whitening @ columns
+            np.einsum("dt,dt->t", standard, standard, out=distance)
+        tails = np.log(distances + freedom).reshape(len(self), SUBFRAMES, -1).mean(axis=1)
+        costs = half_log_determinants + (dimensions + freedom) / 2 * tails.T
+        return np.asarray(-self.calibration.cepstral_weight * costs)
 
 
 Decoder = Callable[[SpeechFrames, ClusterModels], Ints]  # gives each frame a cluster

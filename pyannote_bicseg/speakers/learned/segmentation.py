@@ -5,7 +5,7 @@ from scipy.ndimage import maximum_filter1d
 
 from pyannote_bicseg.arrays import Floats, Ints
 from pyannote_bicseg.features.frames import halved
-from pyannote_bicseg.models.vectors import lengths
+from pyannote_bicseg.models.vectors import lengths, window_sums
 from pyannote_bicseg.speakers.learned.features import SpeechFrames
 
 # In frames of 80 ms, and chosen by trial.
@@ -20,10 +20,9 @@ def change_scores(speech: SpeechFrames, window: int) -> Floats:
     A von Mises-Fisher model of unit concentration gives a stretch the length of its summed
     vectors. ΔBIC would take a constant from this, which moves no peak.
     """
-    sums = np.cumsum(np.pad(speech.vectors, ((window + 1, window), (0, 0))), axis=0)
-    one = lengths(sums[window:] - sums[:-window])
-    both = lengths(sums[2 * window :] - sums[: -2 * window])
-    return np.asarray(one[:-window] + one[window:] - both)[:-1]
+    sums = window_sums(np.pad(speech.vectors, ((window, window - 1), (0, 0))), window)
+    one = lengths(sums)
+    return np.asarray(one[:-window] + one[window:] - lengths(sums[:-window] + sums[window:]))
 
 
 def propose_changes(speech: SpeechFrames, fewest: int) -> Ints:

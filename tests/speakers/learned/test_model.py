@@ -19,11 +19,9 @@ from pyannote_bicseg.speakers.learned.network import (
 
 
 def test_the_weights_fit_the_layers_and_six_megabytes():
-    model = shipped_model()
-    networks = (FRAME_LAYERS, model.frame_weights), (EMBEDDER_LAYERS, model.embedder_weights)
-    for layers, weights in networks:
-        for name, layer in layers.items():
-            assert weights[name].shape == (layer.taps, layer.inputs, layer.outputs)
+    for network in shipped_model().frames, shipped_model().embedder:
+        for name, layer in network.layers.items():
+            assert network.weights[name].shape == (layer.taps, layer.inputs, layer.outputs)
     stored = [p for p in files("pyannote_bicseg.speakers.learned").iterdir() if ".npz" in p.name]
     assert 0 < sum(len(path.read_bytes()) for path in stored) <= 6_000_000
 
@@ -34,7 +32,7 @@ def test_the_context_covers_all_that_the_network_sees():
         weight = np.ones((shape.taps, shape.inputs, shape.outputs))
         return convolve(frames, weight, np.zeros(shape.outputs), dilation=shape.dilation)
 
-    click = np.zeros((61, SUBFRAMES, BANDS))  # too few for Winograd, whose rounding would spread it
+    click = np.zeros((61, SUBFRAMES, BANDS))
     click[30] = 1
     speech = frame_network(click.reshape(-1, BANDS), layer).speech
     assert np.abs(np.flatnonzero(speech[:, 0]) - 30).max() <= CONTEXT
@@ -60,7 +58,7 @@ def test_clips_embedded_together_equal_each_alone(features):
     model = shipped_model()
 
     def layer(name, frames):
-        weights = model.embedder_weights
+        weights = model.embedder.weights
         output = convolve(frames, weights[name], weights[f"{name}.bias"])
         return np.maximum(output, 0) if EMBEDDER_LAYERS[name].rectified else output
 

@@ -16,11 +16,12 @@ from pyannote_bicseg.speakers.learned.live.listening import Listener
 from pyannote_bicseg.speakers.learned.model import BACKGROUND_FRAMES, FrameOutputs, SpeakerModel
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
 from pyannote_bicseg.speakers.learned.settings import DiarizationSettings
-from pyannote_bicseg.speakers.turns import bridged
+from pyannote_bicseg.speakers.turns import NOBODY, bridged
 
 # In frames of 80 ms.
 PAST = 20  # of context before those that are decided
 LONGEST_STEP = 25
+SHORT_PAUSE = 0.7  # of `pause_in_turn`
 
 
 class LearnedLiveDiarizer:
@@ -61,6 +62,9 @@ class LearnedLiveDiarizer:
         labellings = self._labellings[:, self._decided - self._listener.first * SUBFRAMES :].copy()
         held, length = len(self._before), until - self._decided
         floor = np.concatenate([self._before, labellings[0]])
-        labellings[0] = bridged(floor, *self._pauses)[held:]
+        # A pause that is still short will most likely end soon, and with the same speaker.
+        lately = floor[-int(SHORT_PAUSE * self._pauses[0]) - 1 :]
+        expected = lately[lately != NOBODY][-1:]
+        labellings[0] = bridged(np.append(floor, expected), *self._pauses)[held : len(floor)]
         self._decided, self._before = until, floor[: held + length][-self._pauses.max() - 1 :]
-        return self._follower.numbered(labellings[:, :length])
+        return self._follower.given_out(until - length, labellings[:, :length])

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import Protocol
 
 import numpy as np
@@ -56,8 +55,8 @@ class Follower(Protocol):
     def follow(self, window: Window) -> Ints:
         """Who holds each mel frame of the window, and in further rows who joins in."""
 
-    def numbered(self, identities: Ints) -> Ints:
-        """Those labels as they are given out."""
+    def given_out(self, first: int, identities: Ints) -> Ints:
+        """The final labels for some of those, which begin at the mel frame `first`."""
 
 
 class Namer:
@@ -116,15 +115,12 @@ class VoiceFollower:
             return np.zeros(len(speech), np.int64)
         return decode(speech, models, acoustic_scale=models.calibration.final_acoustic_scale)
 
-    def numbered(self, identities: Ints) -> Ints:
-        """Speakers are numbered as they appear. One that was merged away frees its number."""
-        alive = self.tracker.identities
-        self._numbers = {who: number for who, number in self._numbers.items() if who in alive}
+    def given_out(self, first: int, identities: Ints) -> Ints:
+        """Speakers are numbered as they appear."""
+        self.tracker.memory.note_given(first, identities[0])
         numbers = np.full_like(identities, NOBODY)
-        for who in dict.fromkeys(identities.T.ravel().tolist()):
-            if who in alive:
-                free = next(number for number in count() if number not in self._numbers.values())
-                numbers[identities == who] = self._numbers.setdefault(who, free)
+        for who in dict.fromkeys(identities.T[identities.T != NOBODY].tolist()):
+            numbers[identities == who] = self._numbers.setdefault(who, len(self._numbers))
         return numbers
 
 
@@ -161,5 +157,5 @@ class ChannelFollower:
             self._namer.update(self._memory, labels, present.tolist())
             self._memory.forget(len(window.rows))
 
-    def numbered(self, identities: Ints) -> Ints:
+    def given_out(self, first: int, identities: Ints) -> Ints:
         return identities

@@ -36,13 +36,13 @@ class Listener:
         """A layer's last output, worked out again from where its input has changed."""
         shape, rows_per_frame = FRAME_LAYERS[name], len(inputs) * SUBFRAMES // len(self._log_mel)
         if name not in self._layers:
-            outputs = self.model.frame_layer(name, inputs)
+            outputs = self.model.frames(name, inputs)
         else:
             before, outputs = (old[self._dropped * rows_per_frame :] for old in self._layers[name])
             changed = int(np.append((before != inputs[: len(before)]).any(axis=1), True).argmax())
             reach = shape.taps // 2 * shape.dilation
             kept, heard = max(changed - reach, 0), max(changed - 2 * reach, 0)
-            fresh = self.model.frame_layer(name, inputs[heard:])
+            fresh = self.model.frames(name, inputs[heard:])
             outputs = np.concatenate([outputs[:kept], fresh[kept - heard :]])
         self._layers[name] = inputs, outputs
         return outputs

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from pyannote_bicseg.arrays import Bools, Floats, Ints
-from pyannote_bicseg.models.vectors import unit
+from pyannote_bicseg.models.vectors import piece_sums, unit
 from pyannote_bicseg.speakers.learned.embeddings import MOST_HEARD, ClusterEmbeddings
 from pyannote_bicseg.speakers.learned.features import SpeechFrames, scattered
 from pyannote_bicseg.speakers.learned.model import ROW, FrameOutputs, Rows, SpeakerModel
+from pyannote_bicseg.speakers.learned.network import SUBFRAMES
 from pyannote_bicseg.speakers.learned.segmentation import SPACING, WINDOW, propose_changes
+from pyannote_bicseg.speakers.turns import NOBODY
 
 # In frames of 80 ms.
 MOST_EACH, MOST_IN_ALL = 400, 3600  # 32 s of a speaker; they bound time and memory
@@ -27,6 +29,7 @@ class Memory:
         self.model = model
         self.rows = np.empty(0, ROW)
         self.labels: Ints = np.empty(0, np.int64)
+        self.given: Ints = np.empty(0, np.int64)  # the identity that each frame was given out as
         self._cuts = np.empty(0, bool)  # the frames at which a change was proposed
         self._embeddings: dict[tuple[int, int], Floats] = {}  # by a piece's first and last frame
 
@@ -41,6 +44,7 @@ class Memory:
         self.speech = SpeechFrames(*map(np.concatenate, columns))
         self.rows = np.concatenate([self.rows[:kept], rows])
         self.labels = np.concatenate([self.labels[:kept], labels])
+        self.given = np.concatenate([self.given[:kept], np.full(len(labels), NOBODY)])
         settled = max(kept - OPEN, 0)
         cuts = np.concatenate([self._cuts[:settled], np.zeros(len(self) - settled, bool)])
         first = max(settled - OPEN, 0)
@@ -48,6 +52,13 @@ class Memory:
         cuts[proposed[proposed >= settled]] = True
         cuts[np.flatnonzero(cuts)[-1] :: LONGEST_PIECE] = True
         self._cuts = cuts
+
+    def note_given(self, first: int, identities: Ints) -> None:
+        """Keep who was said to hold each mel frame, from the `first` on."""
+        if len(self):
+            middles = self.speech.frames * SUBFRAMES + SUBFRAMES // 2 - first
+            among = slice(*middles.searchsorted([0, len(identities)]))
+            self.given[among] = identities[middles[among]]
 
     def pieces(self, labels: Ints | None = None) -> tuple[Ints, Ints]:
         """The start and the size of each piece."""
@@ -75,6 +86,7 @@ class Memory:
         after_pause = self.speech.after_pause | np.append(False, ~kept[:-1])
         self.speech = replace(self.speech, after_pause=after_pause)[kept]
         self.rows, self.labels, self._cuts = self.rows[kept], self.labels[kept], self._cuts[kept]
+        self.given = self.given[kept]
 
     def embeddings(self, labels: Ints) -> ClusterEmbeddings:
         """Each cluster's embedding is the sum of its pieces', which are each heard only once."""
@@ -93,5 +105,5 @@ class Memory:
             vectors = self.model.embed(FrameOutputs.of(self.rows), clips)
             self._embeddings |= zip((keys[i] for i in new), vectors, strict=True)
         vectors = np.array([self._embeddings[keys[i]] for i in np.flatnonzero(chosen)])
-        voices = unit(np.add.reduceat(self.speech.vectors, starts)[chosen])
+        voices = unit(piece_sums(self.speech.vectors, starts)[chosen])
         return ClusterEmbeddings.of_pieces(vectors, voices, sizes[chosen], owners[chosen])

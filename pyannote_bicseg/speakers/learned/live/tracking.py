@@ -14,14 +14,19 @@ from pyannote_bicseg.speakers.learned.clustering import overcluster
 from pyannote_bicseg.speakers.learned.evidence import ClusterStatistics
 from pyannote_bicseg.speakers.learned.live.memory import Memory
 from pyannote_bicseg.speakers.learned.live.newcomers import NewcomerEvidence, likeliest_newcomer
-from pyannote_bicseg.speakers.learned.merging import SHORTEST_DIALOGUE, merge_into_speakers
-from pyannote_bicseg.speakers.learned.resegmentation import ClusterModels
+from pyannote_bicseg.speakers.learned.merging import (
+    SHORTEST_DIALOGUE,
+    merge_into_speakers,
+    merge_obvious,
+)
+from pyannote_bicseg.speakers.learned.resegmentation import ClusterModels, resegment
+from pyannote_bicseg.speakers.turns import NOBODY
 
 MOST_SPEAKERS = 50
 # These bound the time. Lengths are in frames of speech.
 LEAST_ODDNESS = 0.3  # of a guess that is judged
 SMALL_GUESS = 50  # a larger one changes slowly, and is judged again after a third of its length
-GROWTH = 1.4  # the clusters are reviewed when one has grown by this factor,
+GROWTH = 1.25  # the clusters are reviewed when one has grown by this factor,
 REVIEW_EVERY = 750  # or after this long
 
 
@@ -33,7 +38,7 @@ class Tracker:
     ) -> None:
         self.memory, self.calibration = memory, calibration
         self.threshold, self.most = threshold, min(most, MOST_SPEAKERS)
-        self.identities, self._latest = [0], 0
+        self.identities = [0]
         self.models: ClusterModels | None = None  # while there is only one cluster
         self._heard = self._judged_at = self._reviewed_at = 0
         self._reviewed = np.zeros(1, np.int64)  # each cluster's frames at that time
@@ -47,7 +52,7 @@ class Tracker:
                 return False
             self._review(afresh=bool(has_grown))
         self._reviewed, self._reviewed_at = np.bincount(memory.labels), self._heard
-        self.models = None
+        self.identities, self.models = self.identified(), None
         if memory.labels.any():
             self.models = ClusterModels.fit(memory.speech, memory.labels, self.calibration.hmm)
         return True
@@ -62,8 +67,7 @@ class Tracker:
     def _drop_empty(self) -> bool:
         if np.bincount(self.memory.labels, minlength=len(self.identities)).all():
             return False
-        kept, self.memory.labels = np.unique(self.memory.labels, return_inverse=True)
-        self.identities = [self.identities[cluster] for cluster in kept]
+        self.memory.labels = np.unique(self.memory.labels, return_inverse=True)[1]
         return True
 
     def _part(self, fresh: int) -> bool:
@@ -92,7 +96,6 @@ class Tracker:
             and self.is_new(NewcomerEvidence(*evidence), leaving)
         ):
             memory.labels[leaving] = count
-            self.identities.append(self._found())
         else:
             return False
         return True
@@ -106,24 +109,22 @@ class Tracker:
         memory, labels = self.memory, self.memory.labels
         if afresh and self.most > 1 and len(memory) >= SHORTEST_DIALOGUE:
             edges = np.append(memory.pieces()[0], len(memory))
-            labels = overcluster(memory.speech, edges, len(self.identities))
+            labels = overcluster(memory.speech, edges, fewest := len(self.identities))
+            labels, _ = resegment(memory.speech, labels, self.calibration.first_hmm, fewest)
+            labels = merge_obvious(memory.speech, labels, self.calibration, self.threshold, 1)
         if labels.any():
             embeddings, count = memory.embeddings(labels), SpeakerCount(1, self.most)
-            self._adopt(
-                merge_into_speakers(
-                    memory.speech, labels, embeddings, self.calibration, self.threshold, count
-                )
+            memory.labels = merge_into_speakers(
+                memory.speech, labels, embeddings, self.calibration, self.threshold, count
             )
 
-    def _adopt(self, labels: Ints) -> None:
-        """Each identity goes to the new cluster that has most of it, one to one."""
-        shared = np.zeros((labels.max() + 1, len(self.identities)))
-        np.add.at(shared, (labels, self.memory.labels), 1)
-        pairs = zip(*linear_sum_assignment(-shared), strict=True)
-        heirs = {new: self.identities[old] for new, old in pairs if shared[new, old]}
-        self.identities = [heirs[n] if n in heirs else self._found() for n in range(len(shared))]
-        self.memory.labels = labels
+    def identified(self) -> list[int]:
+        """One to one, each cluster gets the identity that most of it was given out as.
 
-    def _found(self) -> int:
-        self._latest += 1
-        return self._latest
+        So two people who were taken for one a while get their own labels back. The others get the
+        lowest that are free.
+        """
+        labels, given = self.memory.labels, self.memory.given
+        shared = np.zeros((labels.max() + 1, MOST_SPEAKERS))
+        np.add.at(shared, (labels[given != NOBODY], given[given != NOBODY]), 1)
+        return [*map(int, linear_sum_assignment(np.arange(MOST_SPEAKERS) / 1000 - shared)[1])]
