@@ -10,7 +10,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,6 +52,25 @@ def decoded(*paths: Path) -> dict[str, Any]:
     """Recordings decoded and joined end to end, as a pipeline's input."""
     samples = np.concatenate([open_recording(path).samples(RATE) for path in paths])
     return {"waveform": samples[None], "sample_rate": RATE, "uri": paths[0].stem}
+
+
+def sentences(readers: int, seed: int) -> Iterator[tuple[str, Floats]]:
+    """The name and samples of each sentence of some readers from BICSEG_READERS, shuffled."""
+    rng = np.random.default_rng(seed)
+    folders = rng.choice(sorted(Path(os.environ["BICSEG_READERS"]).glob("*/*")), readers, False)
+    owners = {path: folder.name for folder in folders for path in find_files(folder)}
+    for path in rng.permutation([*owners]):
+        yield owners[path], open_recording(path).samples(RATE)
+
+
+def hour_of_readers(seed: int) -> dict[str, Any]:
+    """Ten readers take turns of a sentence, from any of their chapters. Nothing is said twice."""
+    parts, seconds = [], 0.0
+    for _, samples in sentences(10, seed):
+        parts.append(samples)
+        if (seconds := seconds + len(samples) / RATE) >= 3600:
+            break
+    return {"waveform": np.concatenate(parts)[None], "sample_rate": RATE}
 
 
 def cpu_seconds(work: Callable[[], object], *, repeats: int = 3) -> float:

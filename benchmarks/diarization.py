@@ -8,17 +8,14 @@ The parts are `varied`, `clean`, `readers` and `cost`. BICSEG_READERS is the fol
 
 import common  # isort: skip  # first, so that BLAS starts with one thread
 
-import os
 import sys
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import variations
+from common import hour_of_readers
 
 from pyannote_bicseg import SpeakerChangeDetection, SpeakerClustering, SpeakerDiarization
-from pyannote_bicseg.io.audio import open_recording
-from pyannote_bicseg.io.paths import find_files
 
 DER, F = "diarization error rate", "boundary F-measure"
 DER_PARTS = DER, "missed detection", "false alarm", "confusion"
@@ -70,19 +67,6 @@ def clean() -> None:
         return [corpus, *percent(changes, F), f"{k:.3f}"]
 
     common.print_table(["corpus", "change F", "mean K, reference segments"], map(row, corpora))
-
-
-def hour_of_readers(seed: int) -> dict[str, Any]:
-    """Ten readers take turns of a sentence, from any of their chapters."""
-    rng = np.random.default_rng(seed)
-    folders = sorted(Path(os.environ["BICSEG_READERS"]).glob("*/*"))
-    sentences = [path for folder in rng.choice(folders, 10, False) for path in find_files(folder)]
-    parts, seconds = [], 0.0
-    for path in rng.permutation(sentences):
-        parts.append(open_recording(path).samples(common.RATE))
-        if (seconds := seconds + len(parts[-1]) / common.RATE) >= 3600:
-            break
-    return waveform(np.concatenate(parts))
 
 
 def readers() -> None:

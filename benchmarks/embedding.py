@@ -13,7 +13,8 @@ from pathlib import Path
 
 import numpy as np
 import variations
-from diarization import hour_of_readers, waveform
+from common import hour_of_readers
+from diarization import waveform
 
 from pyannote_bicseg import SpeakerDiarization
 

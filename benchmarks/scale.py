@@ -1,6 +1,6 @@
 """Long recordings, large corpora and kills, through the command line with the default methods.
 
-    python benchmarks/scale.py [length] [jobs] [kills]
+BICSEG_CORPORA=corpora BICSEG_READERS=data/test python benchmarks/scale.py [length] [jobs] [kills]
 
 `length` needs 1.3 GB of temporary space. `jobs` measures wall time, so it needs two idle cores.
 """
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import count
 from pathlib import Path
 
 import soundfile
@@ -33,22 +34,23 @@ def turns_in(path: Path) -> Annotation:
     return labels.annotation
 
 
-def repeat(seconds: int, path: Path) -> None:
-    """Write the seven readers over and over, with their turns beside them."""
-    samples, rate = soundfile.read(source(), dtype="int16")
-    turns, repeated = turns_in(source().with_suffix(".rttm")), Annotation(path.stem)
+def write_readers(seconds: int, path: Path) -> None:
+    """Twenty readers, with their turns beside them. They begin again after about three hours."""
+    turns, rate = Annotation(path.stem), common.RATE
     with soundfile.SoundFile(path, "w", rate, 1) as sound:
-        for first in range(0, seconds * rate, len(samples)):
-            sound.write(samples[: seconds * rate - first])
-            for turn, _, speaker in turns.itertracks(yield_label=True):
-                repeated[Segment(turn.start + first / rate, turn.end + first / rate)] = speaker
-    write_labels(repeated.crop(Segment(0, seconds)), path.with_suffix(".rttm"))
+        for name, samples in (each for seed in count() for each in common.sentences(20, seed)):
+            start = sound.frames / rate
+            sound.write(samples[: seconds * rate - sound.frames])
+            turns[Segment(start, sound.frames / rate)] = name
+            if sound.frames == seconds * rate:
+                break
+    write_labels(turns, path.with_suffix(".rttm"))
 
 
 def length(folder: Path) -> None:
     paths = [folder / f"{name}.wav" for name in ("start-up", "1h", "10h")]
     for seconds, path in zip((1, 3_600, 36_000), paths, strict=True):
-        repeat(seconds, path)
+        write_readers(seconds, path)
 
     def cost(name: str, path: Path, runs: int) -> common.Cost:
         """The median run. Each has a folder of its own, or it would find its work done."""
@@ -70,12 +72,12 @@ def length(folder: Path) -> None:
     )
 
 
-def clips(folder: Path, count: int) -> Path:
+def clips(folder: Path, files: int) -> Path:
     """A folder of different half-minute FLAC files."""
     samples, rate = soundfile.read(source(), dtype="int16")
     (folder / "clips").mkdir()
-    for number in range(count):
-        first = number * (len(samples) - 30 * rate) // count
+    for number in range(files):
+        first = number * (len(samples) - 30 * rate) // files
         soundfile.write(folder / "clips" / f"{number}.flac", samples[first:][: 30 * rate], rate)
     return folder / "clips"
 

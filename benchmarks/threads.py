@@ -1,6 +1,6 @@
 """An hour on two cores, in wall time, so both must be idle.
 
-BICSEG_CORPORA=corpora python benchmarks/threads.py
+BICSEG_READERS=data/test python benchmarks/threads.py
 """
 
 import common  # isort: skip
@@ -50,8 +50,7 @@ def row(path: Path) -> list[object]:
 
 
 if __name__ == "__main__":
-    talk = common.decoded(*common.recordings("spliced"))["waveform"][0]
-    hour = np.resize(talk, 3600 * common.RATE)
+    hour = common.hour_of_readers(5)["waveform"][0]
     with tempfile.TemporaryDirectory() as folder:
         soundfile.write(wav := Path(folder, "hour.wav"), hour, common.RATE)
         write_mp3(hour, mp3 := wav.with_suffix(".mp3"))

@@ -1,4 +1,4 @@
-"""Memory tuning."""
+"""Memory tuning. What lasts is only for our own processes: the command line and its workers."""
 
 import gc
 from collections.abc import Iterator
@@ -8,10 +8,10 @@ from contextlib import contextmanager
 def keep_freed_memory() -> None:
     """Have glibc keep one chunk's memory for the next, and not hand it back to the kernel.
 
-    It does so for all smaller blocks once any program has freed a large one: see M_MMAP_THRESHOLD
-    in mallopt(3). Other allocators ignore this.
+    It does so for all smaller blocks once it has freed a large one: see M_MMAP_THRESHOLD in
+    mallopt(3). Other allocators ignore this.
     """
-    bytes(24 << 20)
+    bytes(8 << 20)
 
 
 @contextmanager

@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pyannote_bicseg.allocator import keep_freed_memory
 from pyannote_bicseg.arrays import Floats, Ints, make_read_only
 from pyannote_bicseg.models.network import Network, load_weights
 from pyannote_bicseg.models.vectors import unit
@@ -145,7 +144,6 @@ class SpeakerModel:
 
 @cache
 def shipped_model() -> SpeakerModel:
-    keep_freed_memory()
     folder = files(__package__)
     return SpeakerModel(
         frames=Network(FRAME_LAYERS, load_weights(folder / "frames.npz")),
