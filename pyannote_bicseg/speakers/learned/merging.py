@@ -18,6 +18,7 @@ from pyannote_bicseg.speakers.learned.resegmentation import Decoder, decode, res
 
 SHORTEST_DIALOGUE = 45  # frames (3.6 s). In less speech, voices alone cannot show two people
 OBVIOUS = 3.0  # log-odds, or 95%
+LEAST_EMBEDDED = 8  # clusters; fewer would say too little of the embeddings' scale
 
 Hint = Callable[[ClusterStatistics], Floats]  # what to add to the log-odds of each two clusters
 
@@ -54,7 +55,7 @@ def merge_obvious(
     speech: SpeechFrames, labels: Ints, calibration: Calibration, threshold: float, fewest: int
 ) -> Ints:
     """Make the merges that are `OBVIOUS` without embeddings, so that fewer clusters need one."""
-    count = SpeakerCount(max(fewest, 2))
+    count = SpeakerCount(max(fewest, LEAST_EMBEDDED))
     if labels.max() < count.fewest:
         return labels
     clusters = ClusterStatistics(speech, labels, ClusterEmbeddings.unheard(labels.max() + 1))
