@@ -117,11 +117,15 @@ def made_ahead(items: Iterable[T], *, alone: int, at_once: int) -> Generator[T, 
     else:
         return
     helpers.count -= 1
-    coming = helpers.pool.submit(list, islice(items, at_once))
+    made: list[T] = []  # which keeps those that came before an error
+    coming = helpers.pool.submit(made.extend, islice(items, at_once))
     try:
-        while batch := coming.result():
-            coming = helpers.pool.submit(list, islice(items, at_once))
-            yield from batch
+        while not coming.exception() and made:
+            ready, made = made, []
+            coming = helpers.pool.submit(made.extend, islice(items, at_once))
+            yield from ready
+        yield from made
+        coming.result()
     finally:
         helpers.count += 1
         if not coming.cancel():

@@ -66,9 +66,11 @@ def test_a_helper_makes_items_ahead_and_stops_when_they_are_closed():
     assert makers[0] == threading.get_ident() != makers[-1]
 
 
-def test_an_error_in_making_an_item_reaches_the_caller():
+def test_an_error_in_making_an_item_comes_after_all_those_before_it():
+    made = []
     with threadpool_limits(2), spare_cores(), pytest.raises(ZeroDivisionError):
-        list(made_ahead((1 / (item - 9) for item in range(40)), alone=2, at_once=4))
+        made.extend(made_ahead((1 / (item - 9) for item in range(40)), alone=2, at_once=4))
+    assert len(made) == 9
 
 
 @pytest.mark.parametrize("pipeline", [SpeakerDiarization, PhoneSegmentation])

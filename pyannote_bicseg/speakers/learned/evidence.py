@@ -17,8 +17,9 @@ SCATTER_PIECE = 8  # how a voice varies is measured on pieces this long
 PRIOR_SCATTER = 50.0  # added to the trace that shrinks the within-cluster scatter
 PRIOR_MEL_FRAMES = 40  # of everybody, from which each Gaussian starts
 CHANNEL_SHARE = 0.35  # of the mean vector, put down to the room and the microphone
-COLOUR_CEPSTRA = 7
-LONGEST_PAUSE, USUAL_LOG_PAUSE = 25, 1.5
+COLOUR_CEPSTRA = 7  # which hold the smooth shape of a spectrum
+LONGEST_PAUSE = 25  # any longer says no more
+USUAL_LOG_PAUSE = 1.5  # which counts as one more change between any two clusters
 BRIEF = 200  # in less speech than this, two people are rarer
 FRAGMENT = 28  # only what a turn lasts beyond this counts as sustained speech
 # Sustained speech counts up to 40 s in each quarter hour, or the count would grow with length.
@@ -78,9 +79,7 @@ class ClusterStatistics:
         self.frames, self.sums = members @ self.frames, members @ self.sums
         self.backgrounds = members @ self.backgrounds
         self.embeddings = self.embeddings.regrouped(members)
-        self.moments = (members @ self.moments.reshape(len(numbers), -1)).reshape(
-            -1, *self.moments.shape[1:]
-        )
+        self.moments = np.tensordot(members, self.moments, 1)
         self._costs[kept] = self._costs[:, kept] = np.nan
         self._costs = self._costs[left][:, left]
 

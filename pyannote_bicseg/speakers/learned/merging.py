@@ -39,9 +39,8 @@ def merge_likeliest(
         log_odds = rule.log_odds(evidence) + sum(hint(clusters)[*pairs.T] for hint in hints)
         if log_odds.max() < threshold and len(clusters) <= count.most:
             return
-        order = np.argsort(-log_odds)[
-            : max(np.count_nonzero(log_odds > max(threshold, OBVIOUS)), 1)
-        ]
+        obvious = np.count_nonzero(log_odds > max(threshold, OBVIOUS))
+        order = np.argsort(-log_odds)[: max(obvious, 1)]
         clusters.merge(_foremost(pairs[order])[: len(clusters) - count.fewest])
 
 
