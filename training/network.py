@@ -1,8 +1,7 @@
 """Layers that fold into the package's convolutions, and their training on one CPU core."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -94,16 +93,6 @@ class Network(nn.ModuleDict):
             return self[name](frames)
 
         return layer
-
-    @contextmanager
-    def taking_statistics(self) -> Iterator[None]:
-        """Inside this block, one batch sets the statistics of batch normalisation."""
-        norms = {layer.norm: layer.norm.momentum for layer in self.values() if layer.norm}
-        for norm in norms:
-            norm.momentum = 1.0
-        yield
-        for norm, momentum in norms.items():
-            norm.momentum = momentum
 
     def shipped(self) -> dict[str, Floats]:
         """The layers as the half-precision arrays that `load_weights` reads."""

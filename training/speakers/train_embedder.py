@@ -2,7 +2,7 @@
 
 python -m training.speakers.train_embedder DATA PACKED/speech OUTPUT.npz STEPS [START.npz]
 
-START.npz holds an earlier embedder's weights to start from.
+START.npz holds the weights to start from: an earlier embedder's, or a frame network's.
 """
 
 import sys
@@ -17,25 +17,19 @@ from torch.nn import functional
 
 from pyannote_bicseg.arrays import Floats
 from pyannote_bicseg.speakers.learned.frontend import MEL
-from pyannote_bicseg.speakers.learned.network import (
-    EMBEDDER_LAYERS,
-    EMBEDDING_SIZE,
-    RunLayer,
-    embedder_frames,
-    pooled,
-)
+from pyannote_bicseg.speakers.learned.network import EMBEDDER_LAYERS, embedder_frames, pooled
 from training.augment import at_speed, decibels, with_formants_at
 from training.network import Network, train
 from training.speakers.backgrounds import Backgrounds, transmitted
 from training.speakers.hints import Hints, hint_error, hint_share, in_frames
 from training.speakers.microphones import recorded, replayed
 from training.speakers.teacher import Teacher
-from training.speakers.voice_loss import VoiceLoss, mean_vectors
+from training.speakers.voice_loss import VoiceLoss
 from training.speakers.voices import HOP, SECOND, Voices
 
 BATCH_FRAMES = 140 * SECOND
 LENGTHS = 56, 80, 104, 136, 176  # mel frames in a batch's clips
-RATE = 5e-4
+RATE = 7e-4
 RAISED_SHARE = 0.3  # of clips in another register, which is how one person most often becomes two
 TEACHER_WEIGHT = 25.0
 HINT_WEIGHT = 150.0
@@ -84,16 +78,15 @@ def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None 
     backgrounds = Backgrounds(data, voices, np.random.default_rng(0))
     hints = Hints(Teacher(data), voices, targets.numpy())
     network, mean = Network(EMBEDDER_LAYERS), partial(torch.mean, dim=1, keepdim=True)
+    voice_loss = VoiceLoss(targets, targets)
     to_hints = nn.Linear(EMBEDDER_LAYERS["wide"].outputs, targets.shape[1])
-    # So that the labels, and not the teacher, say how much each direction counts.
-    to_teacher = nn.Linear(EMBEDDING_SIZE, targets.shape[1])
     memories: dict[int, list[Clip]] = {length: [] for length in LENGTHS}
 
-    def batch(step: int, frames: int = BATCH_FRAMES) -> tuple[Tensor, ...]:
+    def batch(step: int) -> tuple[Tensor, ...]:
         rng = np.random.default_rng([steps, step])
         length = rng.choice(LENGTHS)
         fresh = partial(clip, voices, backgrounds, hints, length, rng)
-        clips = replayed(memories[length], fresh, frames // length, rng)
+        clips = replayed(memories[length], fresh, BATCH_FRAMES // length, rng)
         powers, *rest = zip(*clips, strict=True)
         columns = [recorded(power, rng) for power in powers], *rest
         return tuple(torch.from_numpy(np.array(column)) for column in columns)
@@ -103,28 +96,18 @@ def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None 
         frames = embedder_frames(clips - mean(clips), network)
         vectors = functional.normalize(pooled(frames.float(), network, mean)[:, 0])
         fullness = torch.full([len(clips)], min(frames.shape[1] / 30, 1.0))
-        likeness = functional.cosine_similarity(to_teacher(vectors), targets[chosen])
         hint_weight = HINT_WEIGHT * hint_share(step, steps)
         return {
             "hints": hint_weight * hint_error(to_hints, frames, hinted),
-            "teacher": TEACHER_WEIGHT * (1 - likeness.mean()),
+            "teacher": TEACHER_WEIGHT * (1 - (vectors * targets[chosen]).sum(1).mean()),
             "voice": voice_loss(vectors, chosen, fullness),
         }
 
-    def embed(clips: Tensor, layer: RunLayer) -> Tensor:
-        return pooled(embedder_frames(clips - mean(clips), layer).float(), layer, mean)[:, 0]
-
-    centres = targets
     if start and not output.with_suffix(".pt").exists():
-        with network.taking_statistics():
-            embed(batch(0, 8 * BATCH_FRAMES)[0], network.starting_from(start))
-        centres = functional.normalize(mean_vectors(partial(embed, layer=network.eval()), voices))
-        to_teacher.weight.data = torch.linalg.lstsq(centres, targets).solution.T.contiguous()
-        nn.init.zeros_(to_teacher.bias)
-        nn.init.zeros_(to_hints.weight)  # so that the first steps do not undo the starting weights
-    voice_loss = VoiceLoss(centres, targets)
-    beside = nn.ModuleList([voice_loss, to_teacher, to_hints])
-    train(network.train(), beside, losses, output, steps=steps, rate=RATE)
+        clips, layer = batch(0)[0], network.starting_from(start)
+        centred = "means" in np.load(start)  # a frame network hears the mean too
+        pooled(embedder_frames(clips - mean(clips) * centred, layer), layer, mean)
+    train(network, nn.ModuleList([voice_loss, to_hints]), losses, output, steps=steps, rate=RATE)
 
 
 if __name__ == "__main__":

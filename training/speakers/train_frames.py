@@ -135,9 +135,14 @@ def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None 
 
     centres = torch.randn(len(voices), VECTOR_SIZE)
     if start and not output.with_suffix(".pt").exists():
-        with network.taking_statistics():
-            frame_network(batch(0, 8 * BATCH)[0], network.starting_from(start))
+        for layer in network.values():
+            if layer.norm:
+                layer.norm.momentum = None  # so that one batch sets the statistics
+        frame_network(batch(0, 8 * BATCH)[0], network.starting_from(start))
         centres = mean_vectors(lambda x: frame_network(x, network.eval()).vectors.mean(1), voices)
+        for layer in network.train().values():
+            if layer.norm:
+                layer.norm.momentum = 0.1
     voice_loss, to_teacher = VoiceLoss(centres, targets), nn.Linear(VECTOR_SIZE, targets.shape[1])
     to_hints = nn.Linear(LAYERS["wide"].outputs, targets.shape[1])
     nn.init.zeros_(to_hints.weight)  # so that the first steps do not undo the starting weights
@@ -159,7 +164,7 @@ def main(data: Path, packed: Path, output: Path, steps: int, start: Path | None 
         return {name: WEIGHTS[name] * loss for name, loss in named.items()}
 
     beside = nn.ModuleList([voice_loss, to_teacher, to_hints])
-    train(network.train(), beside, losses, output, steps=steps, rate=RATE)
+    train(network, beside, losses, output, steps=steps, rate=RATE)
 
 
 if __name__ == "__main__":
