@@ -113,7 +113,7 @@ def test_error_on_real_conversations_at_four_delays(corpora):
             late, uri = np.pad(samples, (16 * milliseconds, 0)), f"{file['uri']}+{milliseconds}"
             truth[uri] = file["annotation"]
             found[uri] = SpeakerDiarization()({"waveform": late, "sample_rate": 16_000})
-    assert score(truth, found, collar=0.5).total["diarization error rate"] <= 0.11
+    assert score(truth, found, collar=0.5).total["diarization error rate"] <= 0.095
 
 
 def test_one_reader_is_one_speaker(inputs):

@@ -21,6 +21,7 @@ from pyannote_bicseg.models.vectors import unit
 STRANGER_WEIGHT = 0.3  # against a known voice, since the strangers are all made of two
 MERGE_WEIGHT = 4.0  # the log-odds that two clusters gain or lose by surely having names
 CAUTION = 1.0  # and that any two lose, since a wrong merge now gives a stranger a name
+OWN_DOUBT = 0.7  # that a name loses by our own embedder, which is too sure of another sitting
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,7 +83,7 @@ def _log_odds(evidence: NamingEvidence) -> Floats:
 def named(embeddings: Floats, voices: Voices, threshold: float) -> dict[int, str]:
     """The names of the rows whose log-odds pass `threshold`. No two get the same."""
     nearest, evidence = naming_evidence(embeddings, voices)
-    log_odds = _log_odds(evidence)
+    log_odds = _log_odds(evidence) - (0 if voices.model else OWN_DOUBT)
     likeliest = {nearest[row]: row for row in log_odds.argsort() if log_odds[row] > threshold}
     return {int(row): voices.names[voice] for voice, row in likeliest.items()}
 
