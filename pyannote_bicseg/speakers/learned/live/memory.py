@@ -10,6 +10,7 @@ from pyannote_bicseg.speakers.learned.embeddings import MOST_HEARD, ClusterEmbed
 from pyannote_bicseg.speakers.learned.features import SpeechFrames, scattered
 from pyannote_bicseg.speakers.learned.model import ROW, FrameOutputs, Rows, SpeakerModel
 from pyannote_bicseg.speakers.learned.network import SUBFRAMES
+from pyannote_bicseg.speakers.learned.repeats import repeats
 from pyannote_bicseg.speakers.learned.segmentation import SPACING, WINDOW, propose_changes
 from pyannote_bicseg.speakers.turns import NOBODY
 
@@ -44,7 +45,10 @@ class Memory:
         self.speech = SpeechFrames(*map(np.concatenate, columns))
         self.rows = np.concatenate([self.rows[:kept], rows])
         self.labels = np.concatenate([self.labels[:kept], labels])
-        self.given = np.concatenate([self.given[:kept], np.full(len(labels), NOBODY)])
+        # At a short latency, some of these frames have been given out already.
+        before = dict(zip(earlier.frames[kept:].tolist(), self.given[kept:].tolist(), strict=True))
+        given = [before.get(frame, NOBODY) for frame in speech.frames.tolist()]
+        self.given = np.concatenate([self.given[:kept], given])
         settled = max(kept - OPEN, 0)
         cuts = np.concatenate([self._cuts[:settled], np.zeros(len(self) - settled, bool)])
         first = max(settled - OPEN, 0)
@@ -74,8 +78,10 @@ class Memory:
             return
         starts, sizes = self.pieces()
         frames, kept = self.speech.frames[starts], starts + sizes > len(self) - recent
-        # An even sample of all that they said, with long pieces first.
+        # An even sample of all that they said, with long pieces first and nothing twice.
         best_first = np.argsort(scattered(frames) + (sizes < SHORTEST_EMBEDDED))
+        is_copy = repeats(self.rows["log_mel"], np.arange(len(self)))[starts + sizes // 2]
+        best_first = best_first[~is_copy[best_first]]
         for cluster in range(len(counts)):
             own = best_first[self.labels[starts[best_first]] == cluster]
             kept[own[np.cumsum(sizes[own]) - sizes[own] < allowed]] = True
