@@ -139,6 +139,7 @@ def test_a_page_with_its_audio_obeys_the_keys(tab, site, page):
     tab.press(" ")
     paused, then = tab.ask("[$('audio').paused, player.time]")
     tab.press(RIGHT + RIGHT + LEFT)
+    tab.wait("!player.seekWaits")
     assert (paused, tab.ask("$('audio').currentTime")) == (True, approx(then + 5, abs=0.01))
     tab.press(" ")
     tab.wait(f"$('audio').currentTime > {then + 5.05}")

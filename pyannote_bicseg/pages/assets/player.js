@@ -15,6 +15,7 @@ class Player {
   playing = false;
   ready = false;
   failed = false;
+  seekWaits = false;
   onMove = () => {};
 
   constructor() {
@@ -24,6 +25,7 @@ class Player {
       this.audio.currentTime = this.time;
       if (this.playing) this.play();
     });
+    on("seeked", () => this.seekWaits && this.seek(this.time));
     on("error", () => this.fail());
     // A headset's buttons reach the element, and not us.
     for (const event of ["play", "pause"]) on(event, () => this.ready && (this.playing = !this.audio.paused));
@@ -45,7 +47,7 @@ class Player {
       this.timeline.picked = null;
       this.timeline.draw();
     }
-    Object.assign(this, { timeline, ready: false, failed: false });
+    Object.assign(this, { timeline, ready: false, failed: false, seekWaits: false });
     URL.revokeObjectURL(this.audio.src);
     this.audio.removeAttribute("src");
     this.audio.load();
@@ -65,7 +67,9 @@ class Player {
 
   seek(seconds) {
     this.move(clamp(seconds, 0, this.timeline.duration), true);
-    if (this.ready) this.audio.currentTime = this.time;
+    // Chromium can hang if a seek cuts into another, so it waits for that one's end.
+    this.seekWaits = this.ready && this.audio.seeking;
+    if (this.ready && !this.seekWaits) this.audio.currentTime = this.time;
   }
 
   play() {
@@ -93,7 +97,7 @@ class Player {
   follow() {
     cancelAnimationFrame(this.frame);
     if (!this.ready) return;
-    if (!this.audio.seeking) this.move(this.audio.currentTime, false);
+    if (!this.audio.seeking && !this.seekWaits) this.move(this.audio.currentTime, false);
     if (this.playing) this.frame = requestAnimationFrame(() => this.follow());
   }
 
