@@ -6,9 +6,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pyannote_bicseg.arrays import Floats
 
 LANE, MARGIN = 96, 24  # frames; the chain has forgotten its start after the margin
-SMALL = (
-    20_000  # scores; for fewer, Python's steps cost more than the margins do, so lanes are short
-)
+# For fewer scores than this, Python's steps cost more than the margins do, so lanes are short.
+SMALL = 20_000
 
 
 def posteriors(scores: Floats, switch_probability: Floats) -> Floats:

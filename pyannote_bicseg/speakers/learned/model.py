@@ -120,9 +120,8 @@ class SpeakerModel:
         """The embedder's unit vector for each clip, which is some frames heard end to end."""
         batches = (clips[i : i + CLIPS_AT_ONCE] for i in range(0, len(clips), CLIPS_AT_ONCE))
         heard = ([*map(outputs.log_mel, batch)] for batch in batches)
-        return np.concatenate(
-            [*mapped(self._embed, heard, alone=2 if len(clips) < 3 * CLIPS_AT_ONCE else 0)]
-        )
+        alone = 2 if len(clips) < 3 * CLIPS_AT_ONCE else 0  # a few are not worth a thread
+        return np.concatenate([*mapped(self._embed, heard, alone=alone)])
 
     def _embed(self, clips: list[Floats]) -> Floats:
         # The clips run as one sequence, which is quicker. After each is a frame that is kept at
